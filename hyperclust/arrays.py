@@ -1,0 +1,29 @@
+"""Array types, and the decorator that compiles kernels over them."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a serial function that releases the interpreter lock, and keep it on disk.
+
+    A kernel may call only kernels of its own file: numba's cache does not notice changes in others.
+    Threads come from outside, since numba's own abort when two visitors of the app meet in them.
+    """
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def vector_kernel(function: Function) -> Function:
+    """A `kernel` that may reorder sums so that its loops vectorize. Infinities keep their meaning."""
+    flags = {"reassoc", "contract", "arcp", "nsz"}
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
