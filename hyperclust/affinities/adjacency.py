@@ -1,0 +1,187 @@
+"""Graphs as checked adjacency arrays: undirected, without loops, every weight positive and finite."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hyperclust.arrays import Floats, Indices, kernel
+from hyperclust.errors import InputError, TooLargeError
+
+MAX_NODES = 50_000_000
+# Sums of a billion such weights, times a count of vertices, stay finite.
+MAX_WEIGHT = 1e280
+
+
+@dataclass(frozen=True, eq=False)
+class Adjacency:
+    """The compressed rows of a symmetric matrix. The arrays may be the caller's own: never write to them.
+
+    `degrees` holds the row sums, and `notes` a sentence for each thing done to make the graph simple.
+    """
+
+    nodes: Sequence[Hashable]
+    indptr: Indices
+    indices: Indices
+    weights: Floats
+    degrees: Floats
+    notes: tuple[str, ...] = ()
+
+    @property
+    def matrix(self) -> sparse.csr_array:
+        """The same graph for SciPy."""
+        size = len(self.nodes)
+        return sparse.csr_array((self.weights, self.indices, self.indptr), shape=(size, size), dtype=float)
+
+    def edges(self) -> tuple[Indices, Floats]:
+        """Each edge once: its ends (m x 2, the lower first) and its weight."""
+        rows = np.repeat(np.arange(len(self.nodes)), np.diff(self.indptr))
+        upper = rows < self.indices
+        return np.column_stack([rows[upper], self.indices[upper]]), self.weights[upper].astype(float)
+
+
+def checked_weights(values: Any, edge_at: Any) -> Floats:
+    """Weights as floats. `edge_at(position)` names the edge whose weight is refused."""
+    try:
+        weights = np.asarray(values, dtype=float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"Edge weights must be numbers: {error}.") from error
+    refused = np.flatnonzero(~((weights >= 0) & (weights <= MAX_WEIGHT)))
+    if refused.size:
+        value = weights.flat[refused[0]]
+        kind = "negative weight" if value < 0 else "weight"
+        raise InputError(
+            f"Edge {edge_at(refused[0])} has the {kind} {value:g}. "
+            f"Weights must be finite numbers from 0 to {MAX_WEIGHT:g}."
+        )
+    return weights
+
+
+def from_pairs(nodes: Sequence[Hashable], tails: Indices, heads: Indices, weights: Any) -> Adjacency:
+    """The simple graph of a list of arcs, given as positions in `nodes`.
+
+    Loops and arcs of weight 0 are left out. A pair listed several times, in either direction,
+    counts once, with its largest weight. The notes say how often each of these happened.
+    """
+    weights = checked_weights(weights, lambda at: (nodes[tails[at]], nodes[heads[at]]))
+    size, loops = len(nodes), tails == heads
+    kept = ~loops & (weights > 0)
+    low, high = np.minimum(tails, heads)[kept].astype(np.int64), np.maximum(tails, heads)[kept]
+    keys = 2 * (low * size + high) + (tails > heads)[kept]
+    order = np.argsort(keys)
+    keys, weights = keys[order], weights[kept][order]
+    firsts = np.flatnonzero(np.diff(keys // 2, prepend=-1))
+    largest = np.maximum.reduceat(weights, firsts)
+    repeats = np.count_nonzero(keys[1:] == keys[:-1])
+    counts = {
+        "Loops left out": np.count_nonzero(loops),
+        "Edges of weight 0 left out": np.count_nonzero(~loops & ~kept),
+        "Edges listed in both directions, counted once": len(keys) - len(firsts) - repeats,
+        "Repeated edges, counted once": repeats,
+        "Edges listed with different weights, given the largest": np.count_nonzero(
+            np.minimum.reduceat(weights, firsts) < largest
+        ),
+    }
+    upper = sparse.csr_array((largest, np.divmod(keys[firsts] // 2, size)), shape=(size, size))
+    matrix = upper + upper.T
+    return Adjacency(nodes, matrix.indptr, matrix.indices, matrix.data, matrix.sum(axis=1), tally(counts))
+
+
+def tally(counts: dict[str, Any]) -> tuple[str, ...]:
+    """A note for each count that is not zero."""
+    return tuple(f"{what}: {count:,}." for what, count in counts.items() if count)
+
+
+def from_networkx(graph: Any, weight: str | None) -> Adjacency:
+    """Directions are ignored. The parallel edges of a multigraph add up, as they do in networkx."""
+    nodes = list(graph)
+    position = {node: index for index, node in enumerate(nodes)}
+    edges = list(graph.edges(data=weight, default=1) if weight else ((u, v, 1) for u, v in graph.edges()))
+    tails, heads = (np.array([position[edge[end]] for edge in edges], dtype=np.int64) for end in (0, 1))
+    weights = checked_weights([edge[2] for edge in edges], lambda at: edges[at][:2])
+    counts = {"Arcs whose direction was ignored": len(edges) * graph.is_directed()}
+    if graph.is_multigraph() and edges:
+        summed = sparse.csr_array((weights, (tails, heads)), shape=(len(nodes), len(nodes))).tocoo()
+        tails, heads, weights = summed.row, summed.col, summed.data
+        counts["Parallel edges, added up"] = len(edges) - summed.nnz
+    simple = from_pairs(nodes, tails, heads, weights)
+    return replace(simple, notes=tally(counts) + simple.notes)
+
+
+def real_matrix(matrix: Any) -> Any:
+    """A SciPy sparse matrix as it is, and anything else as a two-dimensional array of numbers."""
+    if not sparse.issparse(matrix):
+        try:
+            matrix = np.asarray(matrix)
+            if matrix.dtype.kind not in "biufc":
+                matrix = matrix.astype(float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Expected a matrix of numbers: {error}.") from error
+    if matrix.ndim != 2 or matrix.dtype.kind == "c":
+        raise InputError(f"Expected a real matrix, got {matrix.dtype} values of shape {matrix.shape}.")
+    if max(matrix.shape) > MAX_NODES:
+        raise TooLargeError(f"The matrix has shape {matrix.shape}; the limit is {MAX_NODES:,} on each side.")
+    return matrix.astype(float) if matrix.dtype == np.float16 else matrix
+
+
+def from_matrix(matrix: Any, weighted: bool = True) -> Adjacency:
+    """The graph of a square matrix. A DataFrame's index names the nodes; otherwise they are 0 to n − 1.
+
+    A symmetric CSR or CSC matrix with an empty diagonal is checked in one pass and not copied.
+    """
+    names = list(matrix.index) if hasattr(matrix, "columns") else None
+    if names is not None and len(names) == len(matrix.columns) and set(names) == set(matrix.columns):
+        matrix = matrix[names]
+    matrix = real_matrix(matrix)
+    if matrix.shape[0] != matrix.shape[1]:
+        raise InputError(
+            f"An adjacency matrix must be square, got shape {matrix.shape}. "
+            "For a list of edges, use Hypergraph(edges)."
+        )
+    nodes = names or range(matrix.shape[0])
+    if getattr(matrix, "format", None) not in ("csr", "csc"):
+        matrix = sparse.csr_array(matrix)
+    values = matrix.data if matrix.dtype in (np.float64, np.int64) else matrix.data.astype(float)
+    degrees = np.zeros(len(nodes))
+    if _is_simple(matrix.indptr, matrix.indices, values, degrees):
+        graph = Adjacency(nodes, matrix.indptr, matrix.indices, values, degrees)
+    else:
+        # The copy keeps SciPy from sorting the caller's arrays in place.
+        arcs = sparse.coo_array(matrix, dtype=float, copy=True)
+        arcs.sum_duplicates()
+        arcs.eliminate_zeros()
+        graph = from_pairs(nodes, arcs.row, arcs.col, arcs.data)
+    if weighted:
+        return graph
+    return replace(graph, weights=np.ones(len(graph.indices)), degrees=np.diff(graph.indptr).astype(float))
+
+
+@kernel
+def _is_simple(indptr: Indices, indices: Indices, weights: Floats, degrees: Floats) -> bool:
+    """Whether the rows are sorted, symmetric, free of loops and positive. Fills `degrees` on the way.
+
+    Going down the rows, the mirror image of an entry is always the next unread entry of its own row.
+    """
+    size = len(degrees)
+    unread = indptr[:-1].copy()
+    for row in range(size):
+        previous, total = row, 0.0
+        # Unsigned positions spare numba its check for negative ones.
+        for entry in range(np.uint64(unread[row]), np.uint64(indptr[row + 1])):
+            column, weight = indices[entry], weights[entry]
+            if not (previous < column < size and 0 < weight <= MAX_WEIGHT):
+                return False
+            other = np.uint64(column)
+            mirror = np.uint64(unread[other])
+            if mirror >= len(indices) or indices[mirror] != row or weights[mirror] != weight:
+                return False
+            unread[other] += 1
+            previous = column
+        if unread[row] > indptr[row + 1]:
+            return False
+        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            total += weights[entry]
+        degrees[row] = total
+    return True

@@ -1,0 +1,159 @@
+"""The explicit weighted hypergraph, and the conversions from every kind of graph that users hold."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from hyperclust.affinities.adjacency import (
+    Adjacency,
+    checked_weights,
+    from_matrix,
+    from_networkx,
+    from_pairs,
+    tally,
+)
+from hyperclust.arrays import Floats, Indices
+from hyperclust.errors import InputError, TooLargeError
+
+MAX_EXPANDED_PAIRS = 100_000_000
+
+
+class Hypergraph:
+    """Weighted hyperedges of any sizes over named vertices.
+
+    `edges` holds sequences of hashable names, and `weights` one number ≥ 0 for each (1 by default).
+    A name repeated within a hyperedge counts once; a hyperedge given twice counts twice.
+    `nodes` fixes the order of the vertices and may add isolated ones. Without it, integer names are
+    sorted, and other names keep the order in which they first appear.
+
+    Hyperedge e joins the positions `vertices[offsets[e]:offsets[e + 1]]` of `nodes`, in rising
+    order, and weighs `weights[e]`. `notes` has a sentence for each change made to the input.
+
+    >>> Hypergraph([("a", "b", "c"), ("c", "d")], weights=[2, 1]).nodes
+    ['a', 'b', 'c', 'd']
+    """
+
+    nodes: Sequence[Hashable]
+    offsets: Indices
+    vertices: Indices
+    weights: Floats
+    notes: tuple[str, ...]
+
+    def __init__(
+        self, edges: Iterable[Iterable[Hashable]], weights: Any = None, *, nodes: Iterable[Hashable] = ()
+    ) -> None:
+        try:
+            listed = edges.tolist() if isinstance(edges, np.ndarray) else edges
+            rows = [_names_of(edge) for edge in listed]
+            names, given = list(chain.from_iterable(rows)), list(nodes)
+            order: list[Any] = list(dict.fromkeys(given + names))
+        except TypeError as error:
+            raise InputError(f"Each hyperedge must be a sequence of hashable names: {error}.") from error
+        if any(name is None or name != name for name in order):
+            raise InputError("A vertex's name is missing (None or NaN).")
+        if not given and all(isinstance(name, int | np.integer) for name in order):
+            order.sort()
+        position = {name: index for index, name in enumerate(order)}
+        vertices = np.fromiter(map(position.__getitem__, names), np.int64, len(names))
+        offsets = np.cumsum([0, *map(len, rows)])
+        incidence = sparse.csr_array((np.ones(len(names)), vertices, offsets), shape=(len(rows), len(order)))
+        incidence.sum_duplicates()
+
+        self.nodes = order
+        self.offsets, self.vertices = incidence.indptr.astype(np.int64), incidence.indices.astype(np.int64)
+        self.notes = tally({"Names repeated within a hyperedge, counted once": len(names) - incidence.nnz})
+        weights = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=object)
+        if weights.shape != (len(rows),):
+            raise InputError(f"Expected one weight for each of {len(rows)} hyperedges, got {weights.size}.")
+        self.weights = checked_weights(weights, self.edge)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        nodes: Sequence[Hashable],
+        offsets: Indices,
+        vertices: Indices,
+        weights: Floats,
+        notes: tuple[str, ...] = (),
+    ) -> Self:
+        """Wrap arrays that already have the stored form. Nothing is checked or copied."""
+        graph = cls.__new__(cls)
+        graph.nodes, graph.offsets, graph.vertices = nodes, offsets, vertices
+        graph.weights, graph.notes = weights, notes
+        return graph
+
+    @property
+    def sizes(self) -> Indices:
+        """The number of vertices in each hyperedge."""
+        return np.diff(self.offsets)
+
+    @property
+    def incidence(self) -> sparse.csr_array:
+        """The 0/1 matrix with a row for each hyperedge and a column for each vertex."""
+        shape = (len(self.weights), len(self.nodes))
+        return sparse.csr_array((np.ones(len(self.vertices)), self.vertices, self.offsets), shape=shape)
+
+    def edge(self, index: int) -> tuple[Hashable, ...]:
+        """The names in one hyperedge."""
+        return tuple(self.nodes[v] for v in self.vertices[self.offsets[index] : self.offsets[index + 1]])
+
+    def __repr__(self) -> str:
+        return f"Hypergraph({len(self.nodes):,} vertices, {len(self.weights):,} hyperedges)"
+
+
+def _names_of(edge: Iterable[Hashable]) -> list[Hashable]:
+    if isinstance(edge, str | bytes):
+        raise InputError(f"The hyperedge {edge!r} is a string. Give a sequence of names, such as ('a', 'b').")
+    # A set of strings iterates in another order in every process.
+    names = sorted(edge, key=repr) if isinstance(edge, set | frozenset) else list(edge)
+    if not names:
+        raise InputError("A hyperedge is empty. Each needs at least one vertex.")
+    return names
+
+
+def as_hypergraph(graph: Any, weight: str | None = "weight") -> Hypergraph:
+    """A `Hypergraph`, networkx graph or adjacency matrix as a checked `Hypergraph`.
+
+    `weight` names networkx's edge attribute; None makes every edge of any kind of graph weigh 1.
+    """
+    if isinstance(graph, Hypergraph):
+        weights = graph.weights if weight else np.ones(len(graph.weights))
+        return Hypergraph.from_arrays(graph.nodes, graph.offsets, graph.vertices, weights, graph.notes)
+    simple = as_adjacency(graph, weight)
+    ends, weights = simple.edges()
+    offsets = np.arange(0, ends.size + 1, 2)
+    return Hypergraph.from_arrays(simple.nodes, offsets, ends.ravel(), weights, simple.notes)
+
+
+def as_adjacency(graph: Any, weight: str | None = "weight") -> Adjacency:
+    """The same inputs as a simple undirected graph: see `from_pairs` for loops and directions.
+
+    A hyperedge of k vertices gives each of its pairs 1/(k − 1) of its weight, which keeps the degrees.
+    """
+    if isinstance(graph, Adjacency):
+        return graph
+    if isinstance(graph, Hypergraph):
+        return _expanded(as_hypergraph(graph, weight))
+    if hasattr(graph, "is_multigraph"):
+        return from_networkx(graph, weight)
+    return from_matrix(graph, weighted=bool(weight))
+
+
+def _expanded(graph: Hypergraph) -> Adjacency:
+    sizes = graph.sizes
+    pairs = int(sizes @ (sizes - 1)) // 2
+    if pairs > MAX_EXPANDED_PAIRS:
+        raise TooLargeError(f"The hyperedges hold {pairs:,} pairs; the limit is {MAX_EXPANDED_PAIRS:,}.")
+    incidence = graph.incidence
+    shares = sparse.diags_array(graph.weights / np.maximum(sizes - 1, 1))
+    upper = sparse.triu(incidence.T @ (shares @ incidence), k=1, format="coo")
+    counts = {
+        "Hyperedges of three or more vertices, spread over their pairs": np.count_nonzero(sizes > 2),
+        "Hyperedges of one vertex, which hold no pair": np.count_nonzero(sizes == 1),
+    }
+    simple = from_pairs(graph.nodes, upper.row, upper.col, upper.data)
+    return replace(simple, notes=graph.notes + tally(counts))
