@@ -1,0 +1,124 @@
+"""What the solver asks of an affinity, all derived from the weight of one hyperedge."""
+
+from abc import ABC, abstractmethod
+from copy import copy
+from math import comb, factorial
+from typing import Self
+
+import numpy as np
+
+from hyperclust.affinities.subsets import subsets
+from hyperclust.arrays import Floats, Indices, kernel
+
+# Weights are computed in blocks of this many, which stay in the processor's cache.
+BLOCK = 1 << 16
+# Pricing may weigh this many times the budget: unlike a working set, it stores nothing.
+PRICING_ALLOWANCE = 10
+
+
+class Affinity(ABC):
+    """The symmetric array M of hyperedge weights, never built whole.
+
+    A subclass sets `order` and `n_vertices` and gives `weights`. It overrides the rest only for speed.
+    """
+
+    order: int
+    n_vertices: int
+    sigma: float | None = None
+    #: The most hyperedges in a working set. Larger sums are estimated from a sample.
+    budget: int = 400_000
+
+    @abstractmethod
+    def weights(self, tuples: Indices) -> Floats:
+        """The weight of each row of `tuples`, shape (m, order), whose vertices are distinct."""
+
+    def extensions(self, tuples: Indices, vertices: Indices) -> Floats:
+        """The weight of each (order - 1)-tuple joined by each vertex: shape (len(tuples), len(vertices))."""
+        rows, columns = np.nonzero((tuples[:, :, None] != vertices).all(axis=1))
+        table = np.zeros((len(tuples), len(vertices)))
+        if len(rows):
+            table[rows, columns] = self.weights(np.column_stack([tuples[rows], vertices[columns]]))
+        return table
+
+    def is_exact(self, n_working: int, n_support: int, n_priced: int) -> bool:
+        """Whether `hyperedges` and `rewards` give exact sums at these sizes."""
+        return comb(n_working, self.order) <= self.budget and comb(
+            n_support, self.order - 1
+        ) <= self._pricing_limit(n_priced)
+
+    def rewards(self, support: Indices, x: Floats, vertices: Indices) -> Floats:
+        """The reward r_i of each of `vertices`, when `x` is spread on `support`."""
+        positions, multiplicity = subsets(len(support), self.order - 1, self._pricing_limit(len(vertices)))
+        tuples, shares = support[positions], x[positions].prod(axis=1)
+        total = np.zeros(len(vertices))
+        step = max(1, BLOCK // len(vertices))
+        for start in range(0, len(tuples), step):
+            block = slice(start, start + step)
+            # einsum sums in one order, where BLAS may follow its thread count.
+            total += np.einsum("t,tv->v", shares[block], self.extensions(tuples[block], vertices))
+        return total * (multiplicity * factorial(self.order - 1))
+
+    def hyperedges(self, vertices: Indices) -> tuple[Indices, Floats]:
+        """The hyperedges within `vertices`, as positions in that array, and their weights.
+
+        Past the budget they are a sample, weighted so that sums over it are unbiased.
+        """
+        n = len(vertices)
+        if comb(n, self.order) <= self.budget:
+            edges, _ = subsets(n, self.order, self.budget)
+            return edges, self.weights(vertices[edges]) if len(edges) else np.zeros(0)
+        tuples, multiplicity = subsets(n, self.order - 1, max(1, self.budget // n))
+        table = self.extensions(vertices[tuples], vertices)
+        rows, columns = np.nonzero(table)
+        return np.column_stack([tuples[rows], columns]), table[rows, columns] * (multiplicity / self.order)
+
+    def incident(self, vertex: int, among: Indices) -> tuple[Indices, Floats]:
+        """The other vertices of the hyperedges that join `vertex` to `among`, and their weights."""
+        others = among[among != vertex]
+        positions, _ = subsets(len(others), self.order - 1, min(self.budget, BLOCK))
+        tuples = others[positions]
+        if not len(tuples):
+            return tuples, np.zeros(0)
+        return tuples, self.weights(np.column_stack([tuples, np.full(len(tuples), vertex)]))
+
+    def _pricing_limit(self, n_priced: int) -> int:
+        return max(32, PRICING_ALLOWANCE * self.budget // n_priced)
+
+
+class ScaledAffinity(Affinity):
+    """An affinity whose weights are exp(-d²/σ_d²) for a dissimilarity d."""
+
+    sigma: float = 1.0
+
+    @abstractmethod
+    def squared_dissimilarities(self, tuples: Indices) -> Floats:
+        """d² for each row of `tuples`, in a new array."""
+
+    def with_sigma(self, sigma: float) -> Self:
+        """The same data at another σ_d."""
+        other = copy(self)
+        other.sigma = sigma
+        return other
+
+    def weights(self, tuples: Indices) -> Floats:
+        return self.decay(self.squared_dissimilarities(tuples))
+
+    def decay(self, squared: Floats) -> Floats:
+        """Turn d² into weights, in place. An infinite or undefined d weighs exactly zero."""
+        flat = squared.reshape(-1)
+        _to_exponents(flat, 1 / max(self.sigma * self.sigma, 1e-300))
+        np.exp(flat, out=flat)
+        flat -= _FAINTEST_WEIGHT
+        return flat.reshape(squared.shape)
+
+
+# Fainter weights would reach the subnormal floats, on which arithmetic is a hundred times slower.
+_LOWEST_EXPONENT = -300.0
+_FAINTEST_WEIGHT = np.exp(np.array([_LOWEST_EXPONENT]))[0]
+
+
+@kernel
+def _to_exponents(squared: Floats, precision: float) -> None:
+    for i in range(len(squared)):
+        exponent = -squared[i] * precision
+        squared[i] = exponent if exponent > _LOWEST_EXPONENT else _LOWEST_EXPONENT

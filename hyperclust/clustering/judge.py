@@ -1,0 +1,84 @@
+"""The stages around the ascent: choosing the scale, placing priors, growing cores, weighing evidence."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hyperclust.affinities.base import Affinity
+from hyperclust.arrays import Floats, Indices
+from hyperclust.solver.ascent import Maximum
+
+Progress = Callable[[float, str], None]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user asked for. None leaves a choice to the data."""
+
+    sigma: float | None
+    epsilon: float | None
+    n_clusters: int | None
+    rng: np.random.Generator
+    n_threads: int
+    progress: Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A significant maximum, grown to its full membership.
+
+    Attributes:
+        maximum: The maximizer that it started as.
+        members: Row indices, ascending. Findings may overlap.
+        fit: How well each member fits, comparable between findings: the highest takes the label.
+        significance: -log10 of the number of such findings to expect by chance.
+        model: What was fitted to the members, if anything.
+        noise: The members' standard deviation about the model.
+    """
+
+    maximum: Maximum
+    members: Indices
+    fit: Floats
+    significance: float
+    model: Any = None
+    noise: float | None = None
+
+
+class Judge(ABC):
+    """Tells structure from background for one family of affinities.
+
+    The constructor chooses the scale and sets the three attributes. The search then ascends from
+    each prior, hands the maximum to `consider`, and at the end asks for the findings.
+
+    Attributes:
+        affinity: The affinity at the σ_d given or chosen.
+        epsilon: The cap given or chosen.
+        vertices: The vertices that ascents range over, ascending. `priors` may change them.
+    """
+
+    affinity: Affinity
+    epsilon: float
+    vertices: Indices
+
+    @abstractmethod
+    def priors(self) -> Iterator[Indices]:
+        """Sets of at least 1/ε vertices, each made after the last one's maximum was considered."""
+
+    @abstractmethod
+    def consider(self, maximum: Maximum) -> None:
+        """Grow the last prior's maximum, and keep it if it is new and significant."""
+
+    @abstractmethod
+    def findings(self) -> list[Finding]:
+        """What was kept, in any order."""
+
+    def model_of(self, members: Indices) -> Any:
+        """The model through these vertices, or None if the affinity has no models."""
+        return None
+
+    def predictor(self, findings: list[Finding]) -> Callable[[Floats], Indices] | None:
+        """A picklable callable from new rows to positions in `findings` or -1; None without models."""
+        return None

@@ -1,0 +1,96 @@
+"""From a prior to a local maximum of f, pricing all vertices but exchanging among few."""
+
+from dataclasses import dataclass
+from math import perm
+
+import numpy as np
+
+from hyperclust.affinities.base import Affinity
+from hyperclust.arrays import Floats, Indices
+from hyperclust.solver.exchange import WorkingSet
+
+TOLERANCE = 1e-8
+# A sampled objective is not worth solving beyond its own noise.
+SAMPLED_TOLERANCE = 1e-2
+MAX_STEPS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Maximum:
+    """A point that meets the KKT conditions.
+
+    Attributes:
+        support: The vertices with x > 0, ascending.
+        x: Their shares.
+        score: f(x).
+        order: The number of vertices in a hyperedge.
+        exact: False when the conditions hold for a fixed sample of hyperedges only.
+    """
+
+    support: Indices
+    x: Floats
+    score: float
+    order: int
+    exact: bool
+
+    @property
+    def mean_affinity(self) -> float:
+        """f over what unit weights would score on as many vertices, which compares across sizes."""
+        return self.score / attainable(len(self.support), self.order) if self.score else 0.0
+
+
+def attainable(size: int, order: int) -> float:
+    """The highest f on `size` vertices with weights of 1: tuples that repeat a vertex weigh nothing."""
+    return perm(size, order) / size**order
+
+
+def spread(prior: Indices, epsilon: float) -> Floats:
+    """Even shares on a prior."""
+    return np.full(len(prior), min(1 / len(prior), epsilon))
+
+
+def best_outsiders(rewards: Floats, inside: Indices, count: int) -> Indices:
+    """The positions of the `count` highest rewards that are not `inside`, highest first."""
+    outside = -rewards
+    outside[inside] = np.inf
+    count = min(count, len(rewards) - len(inside))
+    best = np.argpartition(outside, count - 1)[:count]
+    return best[np.argsort(outside[best], kind="stable")]
+
+
+def spare_places(size: int, order: int) -> int:
+    """How many outsiders a working set takes: its hyperedges then number about four times the support's."""
+    return max(4, 3 * size // (2 * order))
+
+
+def ascend(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices) -> Maximum:
+    """Maximize f over `vertices` (ascending, the prior among them), from even shares on `prior`.
+
+    Exchanges run on the support and the best-rewarded vertices outside it. Then all vertices are
+    priced again, until none breaks the stopping rule: the end is a KKT point of the whole problem.
+    Where exact sums exceed the affinity's budget, one sample of hyperedges is drawn and held fixed.
+    """
+    support, shares = np.searchsorted(vertices, prior), spread(prior, epsilon)
+    level = -np.inf
+    exact = True
+    while exact:
+        rewards = affinity.rewards(vertices[support], shares, vertices)
+        outsiders = best_outsiders(rewards, support, spare_places(len(support), affinity.order))
+        if rewards[outsiders[:1]].sum() * (1 - 2 * TOLERANCE) <= level:
+            break
+        working = np.concatenate([support, outsiders])
+        exact = affinity.is_exact(len(working), len(support), len(vertices))
+        hyperedges = WorkingSet(*affinity.hyperedges(vertices[working]), len(working))
+        x = np.concatenate([shares, np.zeros(len(outsiders))])
+        rewards = hyperedges.rewards(x)
+        steps, *_ = hyperedges.exchange(
+            x, rewards, epsilon, TOLERANCE if exact else SAMPLED_TOLERANCE, MAX_STEPS
+        )
+        kept = np.flatnonzero(x)
+        support, shares, score = working[kept], x[kept], float(x @ rewards)
+        level = rewards[kept].min()
+        if steps == 0:
+            break
+        exact = exact and steps < MAX_STEPS
+    ascending = np.argsort(support)
+    return Maximum(vertices[support[ascending]], shares[ascending], score, affinity.order, exact)

@@ -1,0 +1,36 @@
+"""Where an ascent starts. A prior is a set of vertices, on which x is spread evenly."""
+
+from math import ceil
+
+import numpy as np
+
+from hyperclust.affinities.base import Affinity
+from hyperclust.arrays import Indices
+
+
+def smallest_size(epsilon: float) -> int:
+    """⌈1/ε⌉, the fewest vertices that can hold x. The tolerance keeps 1/(1/49) at 49."""
+    return ceil(1 / epsilon - 1e-9)
+
+
+def heaviest_prior(affinity: Affinity, vertex: int, size: int, among: Indices) -> Indices:
+    """Algorithm 2: the vertices of the heaviest hyperedges at `vertex`, until there are `size`.
+
+    Only hyperedges within `among` count. If they hold too few vertices, others of `among` fill up.
+    """
+    tuples, weights = affinity.incident(vertex, among)
+    chosen = {vertex: None}
+    for edge in np.argsort(-weights, kind="stable"):
+        chosen.update(dict.fromkeys(tuples[edge].tolist()))
+        if len(chosen) >= size:
+            break
+    for other in among[: 2 * size].tolist():
+        if len(chosen) < size:
+            chosen[other] = None
+    return np.fromiter(chosen, np.int64)
+
+
+def poor_prior(affinity: Affinity, vertex: int, size: int, among: Indices) -> Indices:
+    """`vertex` and others taken at random, to show how much of the work the ascent does."""
+    others = np.random.default_rng(vertex).permutation(among[among != vertex])
+    return np.append(vertex, others[: max(size, affinity.order) - 1])

@@ -1,0 +1,91 @@
+"""One ascent replayed step by step, as the paper prints it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hyperclust.affinities.base import Affinity
+from hyperclust.arrays import Floats, Indices
+from hyperclust.solver.ascent import SAMPLED_TOLERANCE, TOLERANCE, best_outsiders, spare_places, spread
+from hyperclust.solver.exchange import WorkingSet
+
+# x and the rewards are kept for every vertex at every step; this bounds each of the two tables.
+MAX_ENTRIES = 10_000_000
+MAX_STEPS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """The states of one run. Row 0 of `x`, `rewards` and `f` is the prior.
+
+    Attributes:
+        vertices: The rows of the data that the columns of `x` and `rewards` stand for.
+        x: Shape (steps + 1, len(vertices)).
+        rewards: The same shape.
+        f: Shape (steps + 1,).
+        pairs: Shape (steps, 2): the row that gains and the row that loses. Empty for the game.
+        alphas: Shape (steps,): the share moved. Empty for the game.
+        epsilon: The cap on x.
+        reason: Why the run stopped, as a sentence.
+    """
+
+    vertices: Indices
+    x: Floats
+    rewards: Floats
+    f: Floats
+    pairs: Indices
+    alphas: Floats
+    epsilon: float
+    reason: str
+
+
+def trace_ascent(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices) -> Trace:
+    """Run Algorithm 1 over `vertices` (ascending, the prior among them), recording every step.
+
+    Each step takes the best pair of all vertices. Where sums are sampled, the run keeps to one
+    working set and its fixed sample, and the trace covers those vertices only.
+    """
+    x = np.zeros(len(vertices))
+    x[np.searchsorted(vertices, prior)] = spread(prior, epsilon)
+    rewards = _price(affinity, x, vertices)
+    working = _working_positions(affinity, x, rewards)
+    hyperedges = WorkingSet(*affinity.hyperedges(vertices[working]), len(working))
+    exact = affinity.is_exact(len(working), len(prior), len(vertices))
+    if not exact:
+        vertices, x, working = vertices[working], x[working], np.arange(len(working))
+        rewards = hyperedges.rewards(x)
+
+    states, pairs, alphas = [(x.copy(), rewards.copy())], [], []
+    reason = "No exchange raises f: the KKT conditions hold" + (
+        "." if exact else " on the sampled hyperedges."
+    )
+    for _ in range(min(MAX_STEPS, MAX_ENTRIES // len(vertices))):
+        if exact and np.argmax(np.where(x < epsilon, rewards, -1.0)) not in working:
+            working = _working_positions(affinity, x, rewards)
+            hyperedges = WorkingSet(*affinity.hyperedges(vertices[working]), len(working))
+        shares, updated = x[working], rewards[working]
+        tolerance = TOLERANCE if exact else SAMPLED_TOLERANCE
+        steps, gains, loses, alpha = hyperedges.exchange(shares, updated, epsilon, tolerance, 1)
+        if not steps:
+            break
+        x[working] = shares
+        rewards = _price(affinity, x, vertices) if exact else updated
+        states.append((x.copy(), rewards.copy()))
+        pairs.append(vertices[working[[gains, loses]]])
+        alphas.append(alpha)
+    else:
+        reason = "The recording reached its limit of steps before the ascent ended."
+    xs, all_rewards = (np.array(table) for table in zip(*states, strict=True))
+    f = (xs * all_rewards).sum(axis=1)
+    exchanged = np.array(pairs, np.int64).reshape(-1, 2)
+    return Trace(vertices, xs, all_rewards, f, exchanged, np.array(alphas), epsilon, reason)
+
+
+def _price(affinity: Affinity, x: Floats, vertices: Indices) -> Floats:
+    support = np.flatnonzero(x)
+    return affinity.rewards(vertices[support], x[support], vertices)
+
+
+def _working_positions(affinity: Affinity, x: Floats, rewards: Floats) -> Indices:
+    support = np.flatnonzero(x)
+    return np.union1d(support, best_outsiders(rewards, support, spare_places(len(support), affinity.order)))
