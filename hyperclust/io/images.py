@@ -1,0 +1,58 @@
+"""Bytes to pixels: the one place where an image file is decoded."""
+
+from io import BytesIO
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from hyperclust.arrays import Floats
+from hyperclust.errors import InputError, TooLargeError
+
+MAX_PIXELS = 80_000_000
+IMAGE_SUFFIXES = ("png", "jpg", "jpeg", "pgm", "ppm", "pbm", "pnm", "bmp", "gif", "tif", "tiff", "webp")
+# Pillow knows many more formats, and hands some (EPS) to an outside program.
+_FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP")
+
+
+def decode_image(data: bytes, name: str, *, colour: bool = False, max_side: int | None = None) -> Floats:
+    """An image as a viewer shows it: float32 in [0, 1], of shape (h, w), or (h, w, 3) with `colour`.
+
+    It is turned upright by its EXIF tag, and shrunk until neither side exceeds `max_side`.
+    Transparent parts become white or black, whichever stands out from the rest.
+    `name` appears in the message if the file is corrupt or has more than `MAX_PIXELS` pixels.
+    """
+    too_large = f"{name} has more than {MAX_PIXELS:,} pixels, which is the limit."
+    try:
+        with Image.open(BytesIO(data), formats=_FORMATS) as file:
+            if file.width * file.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            if max_side:
+                # A JPEG decodes several times faster straight to a smaller size.
+                file.draft(None, (max_side, max_side))
+            image = _opaque(ImageOps.exif_transpose(file), "RGB" if colour else "L")
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise TooLargeError(too_large) from error
+    except Image.UnidentifiedImageError as error:
+        kinds = "PNG, JPEG, PGM, BMP, GIF, TIFF or WebP"
+        raise InputError(f"{name} is corrupt, or is not an image of a known kind ({kinds}).") from error
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise InputError(f"{name} is corrupt: {error}.") from error
+    if max_side:
+        image.thumbnail((max_side, max_side), Image.Resampling.LANCZOS)
+    return np.asarray(image, np.float32) / 255
+
+
+def _opaque(image: Image.Image, mode: str) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        # Pillow clips deep images to 255, and their full scale (10, 12 or 16 bits) is not recorded.
+        deep = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(min=0)
+        image = Image.fromarray(np.rint(deep / (deep.max() or 1) * 255).astype(np.uint8))
+    if image.mode == "LAB":
+        image = image.convert("RGB")
+    if not image.has_transparency_data:
+        return image.convert(mode)
+    layered = image.convert("RGBA")
+    grey, alpha = np.asarray(layered.convert("L")), np.asarray(layered.getchannel("A"))
+    is_bright = alpha.any() and grey[alpha > 0].mean() > 127
+    backdrop = Image.new("RGBA", image.size, "black" if is_bright else "white")
+    return Image.alpha_composite(backdrop, layered).convert(mode)
