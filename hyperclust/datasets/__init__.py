@@ -1,0 +1,1 @@
+"""Generated and built-in data whose truth is known."""
