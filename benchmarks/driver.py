@@ -1,0 +1,131 @@
+"""Start the app on loopback and drive it in Chromium. The browser tests and the app's benchmark share this."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+_IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+
+
+@contextmanager
+def serve(**environment: str) -> Iterator[str]:
+    """A new server on a free port; yields its address."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "hyperclust", "app", "--no-browser", "--port", str(port)]
+    server = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
+    try:
+        while server.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        else:
+            raise RuntimeError("The server stopped before it listened.")
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.kill()
+        server.wait()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The Chromium on PATH, with WebGL in software."""
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"])
+
+
+class Visitor:
+    """One browser tab on the app. `page` is Playwright's."""
+
+    def __init__(self, browser: Browser, address: str, *, width: int = 1440, theme: Any = "light") -> None:
+        self.address = address
+        self.page: Page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=theme)
+        self.page.set_default_timeout(90_000)
+        self.requests: list[str] = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+
+    def open(self, path: str) -> "Visitor":
+        """Go to a path such as "Lines?seed=3", and wait for its chart or its message."""
+        self.page.goto(f"{self.address}/{path}")
+        self.page.locator(
+            ".js-plotly-plot, [data-testid=stAlert], [data-testid=stException]"
+        ).first.wait_for()
+        return self.settle()
+
+    def settle(self) -> "Visitor":
+        """Wait until the script has run and the page is drawn."""
+        for _ in range(2):  # A control reports a moment after it moves, and one run may start another.
+            self.page.wait_for_timeout(250)
+            self.page.wait_for_function(_IDLE)
+        return self
+
+    def chart(self, key: str) -> Locator:
+        """The chart drawn with this key."""
+        return self.page.locator(f".st-key-{key} .js-plotly-plot")
+
+    def slider(self, label: str) -> Locator:
+        """The thumb of the slider whose label holds this text."""
+        return self.page.get_by_role("slider", name=label)
+
+    def view(self, name: str) -> "Visitor":
+        """Open a tab."""
+        self.page.get_by_role("tab", name=name).click()
+        return self.settle()
+
+    def preset(self, name: str) -> "Visitor":
+        """Pick a preset."""
+        self.page.locator(".st-key-_preset input").click()
+        self.page.get_by_role("option", name=name).click()
+        return self.settle()
+
+    def upload(self, files: Any, index: int = 0) -> "Visitor":
+        """Give a path, or several, to a file uploader."""
+        with self.page.expect_response(lambda response: "upload_file" in response.url):
+            self.page.locator("input[type=file]").nth(index).set_input_files(files)
+        return self.settle()
+
+    def download(self, label: str, folder: Path) -> Path:
+        """Click a download button and save the file in `folder` under its own name."""
+        with self.page.expect_download() as started:
+            self.page.get_by_test_id("stDownloadButton").get_by_role("button", name=label).first.click()
+        path = folder / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
+
+    def fact(self, label: str) -> str:
+        """The value of a headline number."""
+        metric = self.page.get_by_test_id("stMetric").filter(has=self.page.get_by_text(label, exact=True))
+        return metric.get_by_test_id("stMetricValue").inner_text()
+
+    def share_link(self) -> str:
+        """The share link's path and query."""
+        self.page.get_by_role("button", name="Share").click()
+        link = self.page.locator(".st-key-share code").inner_text()
+        self.page.keyboard.press("Escape")
+        return link.removeprefix(f"{self.address}/")
+
+    def text(self) -> str:
+        """All the text on the page."""
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    def point_on_screen(self, key: str, x: float, y: float) -> tuple[float, float]:
+        """Where a point of a chart's first axes is, for the mouse."""
+        self.chart(key).scroll_into_view_if_needed()
+        locate = """(chart, [x, y]) => {
+            const {xaxis, yaxis} = chart._fullLayout, box = chart.getBoundingClientRect();
+            return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
+        }"""
+        return tuple(self.chart(key).evaluate(locate, [x, y]))

@@ -1,0 +1,28 @@
+"""The command line. Commands import the scientific stack inside their bodies, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from hyperclust.cli import serve
+from hyperclust.errors import InputError
+
+app = typer.Typer(
+    help="Robust clustering from k-ary affinities, and dense groups in graphs.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.callback()(lambda: None)
+app.command("app")(serve.serve)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input ends with its message and status 2."""
+    try:
+        app(arguments, prog_name="hyperclust")
+    except InputError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)

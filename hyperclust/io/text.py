@@ -1,0 +1,29 @@
+"""Files as bytes, and bytes as text."""
+
+from pathlib import Path
+
+import charset_normalizer
+
+from hyperclust.errors import InputError, TooLargeError
+
+MAX_FILE_BYTES = 1 << 30
+MAX_UNPACKED_BYTES = 1 << 30
+
+
+def read_bytes(path: str | Path) -> bytes:
+    """The content of a file that the user named on the command line or in Python."""
+    try:
+        with Path(path).open("rb") as file:
+            if Path(path).stat().st_size > MAX_FILE_BYTES:
+                raise TooLargeError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20:,} MB.")
+            return file.read()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of the file called `name`, in whichever encoding it was saved."""
+    match = charset_normalizer.from_bytes(data).best()
+    if match is None:
+        raise InputError(f"{name} is not a text file.")
+    return str(match)

@@ -1,0 +1,73 @@
+"""The look of every figure. Figures are plain dicts, which `plotly.io.show` takes as they are.
+
+The colours have enough contrast on a light page and on a dark one, and text takes the page's colour.
+"""
+
+import html
+from typing import Any
+
+import plotly.io
+
+Figure = dict[str, Any]
+
+# The first six follow Okabe and Ito's hues, which readers with colour blindness tell apart.
+PALETTE = (
+    *("#2a85d8", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56c4e9"),
+    *("#8f6be0", "#b5b52a", "#a8683f", "#e8567c", "#4fc9a4", "#6478b4"),
+)
+SYMBOLS = ("circle", "diamond", "square", "cross", "x")
+OUTLIER = "#9aa1ab"
+INK = "#7c8594"
+FAINT = "rgba(128,140,160,0.18)"
+GOOD, BAD = PALETTE[2], PALETTE[4]
+# Viridis without its darkest end, which a dark page would swallow.
+SEQUENTIAL = [[0, "#5b4a9e"], [0.35, "#2f7fa6"], [0.7, "#35b779"], [1, "#ecc800"]]
+CONFIG = {"displaylogo": False, "responsive": True, "showSendToCloud": False}
+
+
+def colour(label: int) -> str:
+    """A cluster's colour; grey for -1."""
+    return OUTLIER if label < 0 else PALETTE[label % len(PALETTE)]
+
+
+def symbol(label: int) -> str:
+    """A cluster's marker, which changes each time the colours run out."""
+    return SYMBOLS[max(label, 0) // len(PALETTE) % len(SYMBOLS)]
+
+
+def translucent(hex_colour: str, opacity: float) -> str:
+    """A "#rrggbb" colour with an opacity."""
+    red, green, blue = bytes.fromhex(hex_colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def escape(text: object) -> str:
+    """Users' text for a title, a legend or a hover label: Plotly reads neither tags, TeX nor templates in it."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%", "&#37;")
+
+
+def axis(title: str | None = None, **settings: Any) -> dict[str, Any]:
+    """An axis with a faint grid."""
+    titled = {"title": {"text": title, "standoff": 6, "font": {"size": 13}}} if title else {}
+    return {"showgrid": True, "gridcolor": FAINT, "zeroline": False, "automargin": True, **titled, **settings}
+
+
+def figure(data: list[dict[str, Any]], *, height: int = 520, **layout: Any) -> Figure:
+    """A figure with the common layout, which `layout` overrides key by key."""
+    common = {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "colorway": list(PALETTE),
+        "hovermode": "closest",
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "bgcolor": "rgba(0,0,0,0)"},
+        "xaxis": axis(),
+        "yaxis": axis(),
+    }
+    return {"data": data, "layout": common | layout}
+
+
+def to_html(spec: Figure) -> str:
+    """A whole web page that holds Plotly itself, and so works offline."""
+    return plotly.io.to_html(spec, config=CONFIG, include_plotlyjs=True, auto_play=False, validate=False)
