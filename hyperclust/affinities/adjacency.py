@@ -1,13 +1,13 @@
 """Graphs as checked adjacency arrays: undirected, without loops, every weight positive and finite."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from hyperclust.arrays import Floats, Indices, kernel
+from hyperclust.arrays import Floats, Indices, vector_kernel
 from hyperclust.errors import InputError, TooLargeError
 
 MAX_NODES = 50_000_000
@@ -42,7 +42,7 @@ class Adjacency:
         return np.column_stack([rows[upper], self.indices[upper]]), self.weights[upper].astype(float)
 
 
-def checked_weights(values: Any, edge_at: Any) -> Floats:
+def checked_weights(values: Any, edge_at: Callable[[int], object]) -> Floats:
     """Weights as floats. `edge_at(position)` names the edge whose weight is refused."""
     try:
         weights = np.asarray(values, dtype=float)
@@ -158,7 +158,7 @@ def from_matrix(matrix: Any, weighted: bool = True) -> Adjacency:
     return replace(graph, weights=np.ones(len(graph.indices)), degrees=np.diff(graph.indptr).astype(float))
 
 
-@kernel
+@vector_kernel
 def _is_simple(indptr: Indices, indices: Indices, weights: Floats, degrees: Floats) -> bool:
     """Whether the rows are sorted, symmetric, free of loops and positive. Fills `degrees` on the way.
 

@@ -13,7 +13,6 @@ from hyperclust.affinities.adjacency import (
     checked_weights,
     from_matrix,
     from_networkx,
-    from_pairs,
     tally,
 )
 from hyperclust.arrays import Floats, Indices
@@ -148,12 +147,14 @@ def _expanded(graph: Hypergraph) -> Adjacency:
     pairs = int(sizes @ (sizes - 1)) // 2
     if pairs > MAX_EXPANDED_PAIRS:
         raise TooLargeError(f"The hyperedges hold {pairs:,} pairs; the limit is {MAX_EXPANDED_PAIRS:,}.")
-    incidence = graph.incidence
-    shares = sparse.diags_array(graph.weights / np.maximum(sizes - 1, 1))
-    upper = sparse.triu(incidence.T @ (shares @ incidence), k=1, format="coo")
+    if np.all(sizes == 2):
+        ends = (graph.vertices[::2], graph.vertices[1::2])
+        upper = sparse.csr_array((graph.weights, ends), shape=(len(graph.nodes),) * 2)
+    else:
+        shares = sparse.diags_array(graph.weights / np.maximum(sizes - 1, 1))
+        upper = sparse.triu(graph.incidence.T @ (shares @ graph.incidence), k=1, format="csr")
     counts = {
         "Hyperedges of three or more vertices, spread over their pairs": np.count_nonzero(sizes > 2),
         "Hyperedges of one vertex, which hold no pair": np.count_nonzero(sizes == 1),
     }
-    simple = from_pairs(graph.nodes, upper.row, upper.col, upper.data)
-    return replace(simple, notes=graph.notes + tally(counts))
+    return replace(from_matrix(upper + upper.T), nodes=graph.nodes, notes=graph.notes + tally(counts))

@@ -1,0 +1,183 @@
+"""Clustering by recursive sparse cuts."""
+
+import heapq
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hyperclust.affinities.adjacency import Adjacency
+from hyperclust.affinities.hypergraph import as_adjacency
+from hyperclust.arrays import Indices
+from hyperclust.errors import InputError
+from hyperclust.graphs.candidates import Cluster, Cut, CutFinder, Sweep
+from hyperclust.graphs.stopping import StoppingRule
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """One cluster W divided into `part` (S) and `rest`, as positions in the graph's node order.
+
+    `volume` is d(S), at most half of d(W), and `conductance` is `cut_weight` over it. `parent` is the
+    index of the split that made W, or None for the whole graph. `sweep` is the curve that led to the
+    cut; unconnected pieces and single vertices need none.
+    """
+
+    part: Indices
+    rest: Indices
+    cut_weight: float
+    volume: float
+    conductance: float
+    parent: int | None
+    sweep: Sweep | None = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class CutClustering:
+    """`labels` in the order of `nodes`, with 0 for the largest cluster, and the tree of `splits`.
+
+    No split's conductance is above `max_conductance`. `cut_weight` is the weight between clusters.
+    """
+
+    labels: Indices
+    cut_weight: float
+    max_conductance: float
+    splits: list[Split] = field(repr=False)
+    nodes: Sequence[Hashable] = field(repr=False)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def bound(self) -> float:
+        """`max_conductance` times the sum of d(S) over the splits, which `cut_weight` cannot exceed."""
+        return self.max_conductance * sum(split.volume for split in self.splits)
+
+    def labels_after(self, steps: int) -> Indices:
+        """The clusters after so many splits, each with the label of its largest final cluster."""
+        labels = np.zeros_like(self.labels)
+        for split in self.splits[:steps]:
+            for side in (split.part, split.rest):
+                labels[side] = self.labels[side].min()
+        return labels
+
+
+def sparse_cut_clustering(
+    graph: Any, max_conductance: float | str = "auto", *, weight: str | None = "weight"
+) -> CutClustering:
+    """Split a graph along sparse cuts, and its parts in turn.
+
+    A cluster W is split when a part S with at most half its degree sum has cut(S, W∖S)/d(S) at most
+    `max_conductance`. Degrees stay those of the whole graph. Finding the sparsest S is NP-hard, so
+    cuts come from sweeps along eigenvectors. Unconnected pieces always end up apart.
+
+    With a number, splitting goes on until no such cut is found. The same cut costs less in a smaller
+    cluster, so a threshold that opens the first cut may shatter the rest. "auto" therefore makes the
+    most surprising splits first and stops where the partition best explains the graph; the result's
+    `max_conductance` is then the highest among the splits made.
+
+    `graph` is a networkx graph or an adjacency matrix; a `Hypergraph` is spread over its pairs.
+    `weight` names networkx's edge attribute; None makes every edge weigh 1.
+
+    >>> import networkx as nx
+    >>> sparse_cut_clustering(nx.barbell_graph(3, 0)).labels.tolist()
+    [0, 0, 0, 1, 1, 1]
+    """
+    if max_conductance != "auto" and not (isinstance(max_conductance, Real) and 0 <= max_conductance <= 1):
+        raise InputError(f"max_conductance must be 'auto' or a number from 0 to 1; got {max_conductance!r}.")
+    graph = as_adjacency(graph, weight)
+    if max_conductance == "auto":
+        splits = _explanatory_splits(graph)
+        limit = max((split.conductance for split in splits), default=0.0)
+    else:
+        limit = float(max_conductance)
+        splits = [step.split for step in _recurse(graph, lambda cluster: _cut_within(cluster, limit))]
+    cut_weight = float(sum(split.cut_weight for split in splits))
+    return CutClustering(
+        _labels(splits, len(graph.nodes)), cut_weight, limit, splits, graph.nodes, graph.notes
+    )
+
+
+class _Step(NamedTuple):
+    """A split just made. `connected` says that no cluster is now in unconnected pieces."""
+
+    split: Split
+    priority: float
+    whole: Cluster
+    parts: list[Cluster]
+    connected: bool
+
+
+def _recurse(graph: Adjacency, choose: Callable[[Cluster], tuple[float, Cut] | None]) -> Iterator[_Step]:
+    """Make the cuts that `choose` picks, lowest priority first, until it picks none."""
+    finder, ties = CutFinder(graph), count()
+    waiting: list[tuple[float, int, Cut, Cluster, int | None]] = []
+
+    def offer(members: Indices, parent: int | None) -> Cluster:
+        cluster = finder.examine(members)
+        if choice := choose(cluster):
+            heapq.heappush(waiting, (choice[0], next(ties), choice[1], cluster, parent))
+        return cluster
+
+    offer(np.arange(len(graph.nodes), dtype=np.int32), None)
+    index = 0
+    while waiting:
+        priority, _, cut, whole, parent = heapq.heappop(waiting)
+        part, rest = whole.members[cut.side], whole.members[~cut.side]
+        parts = [offer(part, index), offer(rest, index)]
+        split = Split(part, rest, cut.weight, cut.volume, cut.conductance, parent, cut.sweep)
+        yield _Step(split, priority, whole, parts, connected=not waiting or waiting[0][2].weight > 0)
+        index += 1
+
+
+def _cut_within(cluster: Cluster, limit: float) -> tuple[float, Cut] | None:
+    valid = [cut for cut in cluster.cuts if cut.conductance <= limit]
+    if not valid:
+        return None
+    cut = valid[0] if cluster.large else min(valid, key=lambda cut: cut.conductance)
+    return cut.conductance, cut
+
+
+def _explanatory_splits(graph: Adjacency) -> list[Split]:
+    """Split in order of surprise, and keep as many of the first splits as the stopping rule says."""
+    total, rule = float(graph.degrees.sum()), StoppingRule(graph)
+    splits: list[Split] = []
+    for step in _recurse(graph, lambda cluster: _most_surprising(cluster, total)):
+        if not splits:
+            rule.count(step.whole)
+            if step.split.cut_weight:
+                rule.consider(0, 0.0)
+        splits.append(step.split)
+        rule.count(step.whole, -1)
+        for part in step.parts:
+            rule.count(part)
+        if step.connected and rule.consider(len(splits), step.priority):
+            break
+    return splits[: rule.best]
+
+
+def _most_surprising(cluster: Cluster, total: float) -> tuple[float, Cut] | None:
+    """A cut with its resolution: its weight over the d(S) d(W∖S)/d(V) that chance would put there."""
+
+    def chance(cut: Cut) -> float:
+        return cut.volume * (cut.other_volume / total)
+
+    def resolution(cut: Cut) -> float:
+        return cut.weight / max(chance(cut), 1e-300)
+
+    if not cluster.cuts:
+        return None
+    cut = max(cluster.cuts, key=lambda cut: chance(cut) - cut.weight)
+    if chance(cut) <= cut.weight:
+        cut = min(cluster.cuts, key=resolution)
+    return resolution(cut), cut
+
+
+def _labels(splits: list[Split], size: int) -> Indices:
+    """Number the final clusters from the largest down, and those of one size in node order."""
+    leaves = np.zeros(size, np.int64)
+    for number, split in enumerate(splits, start=1):
+        leaves[split.part] = number
+    _, firsts, sizes = np.unique(leaves, return_index=True, return_counts=True)
+    return np.argsort(np.lexsort((firsts, -sizes)))[leaves]

@@ -1,0 +1,103 @@
+"""The exact densest subgraph of a weighted graph or hypergraph, by maximum flow."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from hyperclust.affinities.hypergraph import Hypergraph, as_adjacency, as_hypergraph
+from hyperclust.arrays import Indices, Mask
+from hyperclust.errors import InputError
+from hyperclust.graphs.flow import densest_vertices, graph_network, hypergraph_network
+from hyperclust.graphs.peeling import inner_edges, peel
+
+
+@dataclass(frozen=True)
+class DenseGroup:
+    """A set of vertices: their names, their inner edge `weight`, and that weight per vertex.
+
+    `indices` are their positions in the graph's node order; `notes` say how the input was read.
+    """
+
+    nodes: list[Hashable]
+    density: float
+    weight: float
+    indices: Indices = field(repr=False, compare=False)
+    notes: tuple[str, ...] = ()
+
+
+def densest_subgraph(graph: Any, *, weight: str | None = "weight") -> DenseGroup:
+    """The set S with the most inner edge weight per vertex, w(S)/|S|, which is half its mean degree.
+
+    `graph` is a networkx graph, an adjacency matrix or a `Hypergraph`. A hyperedge counts when all of
+    its vertices are in S. `weight` names networkx's edge attribute; None makes every edge weigh 1.
+    Where several sets tie, their union ties too and is returned. A graph without edges gives no nodes.
+
+    A set denser than λ exists exactly when the network source → edge (its weight) → its ends → sink (λ)
+    has a cut below the total weight. Vertices of low degree are peeled off first, in linear time, so
+    the flow usually runs on a small core.
+
+    >>> densest_subgraph(Hypergraph([(1, 2), (2, 3), (1, 3), (4, 5)])).nodes
+    [1, 2, 3]
+    """
+    if isinstance(graph, Hypergraph) and np.any(graph.sizes != 2):
+        graph = as_hypergraph(graph, weight)
+        if not graph.weights.any():
+            return _group(graph, np.empty(0, np.int64), 0.0)
+        return _hyper_group(graph, densest_vertices(hypergraph_network(graph)))
+
+    graph = as_adjacency(graph, weight)
+    if len(graph.indices) == 0:
+        return _group(graph, np.empty(0, np.int64), 0.0)
+    dense, core = peel(graph.indptr, graph.indices, graph.weights, graph.degrees)
+    ends, weights = inner_edges(graph.indptr, graph.indices, graph.weights, core)
+    members = np.flatnonzero(core)
+    network = graph_network(ends, weights, len(members), graph.degrees.max())
+    inside = densest_vertices(network, dense[core])
+    return _group(graph, members[inside], weights[inside.take(ends[:, 0]) & inside.take(ends[:, 1])].sum())
+
+
+def densest_subgraphs(graph: Any, count: int, *, weight: str | None = "weight") -> list[DenseGroup]:
+    """Up to `count` disjoint groups, each a densest subgraph of what the earlier ones leave.
+
+    Unconnected sets that tie are separate groups here. The list ends early when no edge is left.
+    """
+    check_count(count)
+    rest = as_hypergraph(graph, weight)
+    groups: list[DenseGroup] = []
+    while len(groups) < count and rest.weights.any():
+        found = np.zeros(len(rest.nodes), np.bool_)
+        found[densest_subgraph(rest).indices] = True
+        inner = rest.incidence[edges_within(rest, found) & (rest.weights > 0)]
+        _, pieces = connected_components(sparse.block_array([[None, inner.T], [inner, None]]))
+        pieces = pieces[: len(found)]
+        for piece in np.unique(pieces[found])[: count - len(groups)]:
+            groups.append(_hyper_group(rest, pieces == piece))
+        kept = edges_within(rest, ~found)
+        left = rest.incidence[kept]
+        rest = Hypergraph.from_arrays(rest.nodes, left.indptr, left.indices, rest.weights[kept], rest.notes)
+    return groups
+
+
+def check_count(count: int) -> None:
+    """Refuse a number of groups that is not a whole number from 1 up."""
+    if not isinstance(count, Integral) or count < 1:
+        raise InputError(f"count must be a whole number, 1 or more; got {count!r}.")
+
+
+def edges_within(graph: Hypergraph, inside: Mask) -> Mask:
+    """Which hyperedges have all of their vertices inside."""
+    return np.logical_and.reduceat(inside[graph.vertices], graph.offsets[:-1])
+
+
+def _hyper_group(graph: Hypergraph, inside: Mask) -> DenseGroup:
+    return _group(graph, np.flatnonzero(inside), graph.weights[edges_within(graph, inside)].sum())
+
+
+def _group(graph: Any, indices: Indices, weight: float) -> DenseGroup:
+    names = [graph.nodes[index] for index in indices.tolist()]
+    return DenseGroup(names, float(weight) / max(len(names), 1), float(weight), indices, graph.notes)

@@ -1,0 +1,70 @@
+"""Where to stop splitting when no threshold is given."""
+
+import math
+
+from hyperclust.affinities.adjacency import Adjacency
+from hyperclust.graphs.candidates import Cluster
+
+# The search ends once it is this many splits, this many times the resolution and this share of the
+# likelihood past the best partition so far. The likelihood can dip before it rises again.
+PATIENCE = 8
+OVERSHOOT = 1.5
+DIP = 0.02
+# The map equation also sees clusters in sparse noise, but only by cutting more than this share of it.
+MAX_LEAVING = 0.26
+# Gains smaller than this are rounding.
+TIE = 1e-9
+
+
+class StoppingRule:
+    """Follows a run of splits and keeps the number, `best`, whose partition best explains the graph.
+
+    Partitions are scored by the likelihood of a planted partition. Where that sees nothing, as in two
+    joined triangles or a tree, which have too few edges to pay for any labels, the map equation decides.
+    Both need only each cluster's size, degree sum and boundary, so a split is scored in constant time.
+    """
+
+    def __init__(self, graph: Adjacency) -> None:
+        self._size, self._volume = len(graph.nodes), float(graph.degrees.sum()) or 1.0
+        shares = graph.weights / self._volume
+        # Uneven weights carry the evidence of fewer edges (Kish's effective sample size).
+        self._edges = 0.5 / float((shares**2).sum()) if len(shares) else 0.0
+        self._leaving = self._chance = self._naming = self._walking = 0.0
+        self._likeliest = self._briefest = (-math.inf, 0)
+        self._fewest: int | None = None
+        self._resolution = 1.0
+
+    @property
+    def best(self) -> int:
+        return self._briefest[1] if self._likeliest[1] == self._fewest else self._likeliest[1]
+
+    def count(self, cluster: Cluster, sign: int = 1) -> None:
+        """Add a cluster to the partition, or with `sign` −1 take it out."""
+        volume, boundary = cluster.volume / self._volume, cluster.boundary / self._volume
+        self._leaving += sign * boundary
+        self._chance += sign * volume**2
+        self._naming -= sign * self._size * _x_log(len(cluster.members) / self._size)
+        self._walking += sign * (_x_log(volume + boundary) - 2 * _x_log(boundary))
+
+    def consider(self, splits: int, resolution: float) -> bool:
+        """Score the partition as it stands after so many splits. Returns whether the search is over."""
+        if self._fewest is None:
+            self._fewest = splits
+        # The log-likelihood over chance with the same degrees, less the cost of stating the labels.
+        per_edge = _x_log(1 - self._leaving, self._chance) + _x_log(self._leaving, 1 - self._chance)
+        likelihood = self._edges * per_edge - self._naming
+        if likelihood > self._likeliest[0] + TIE:
+            self._likeliest, self._resolution = (likelihood, splits), max(self._resolution, resolution)
+        # Minus the map equation, up to a constant: how briefly the clusters describe a random walk.
+        brevity = -_x_log(self._leaving) - self._walking
+        if brevity > self._briefest[0] + TIE and self._leaving <= MAX_LEAVING:
+            self._briefest = (brevity, splits)
+        return (
+            splits > self._likeliest[1] + PATIENCE
+            and resolution > OVERSHOOT * self._resolution
+            and likelihood < (1 - DIP) * self._likeliest[0]
+        )
+
+
+def _x_log(share: float, expected: float = 1.0) -> float:
+    return share * math.log(share / expected) if share > 0 and expected > 0 else 0.0
