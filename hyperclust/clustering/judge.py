@@ -19,11 +19,12 @@ class Settings:
     """What the user asked for. None leaves a choice to the data."""
 
     sigma: float | None
-    epsilon: float | None
     n_clusters: int | None
     rng: np.random.Generator
-    n_threads: int
-    progress: Progress
+    epsilon: float | None = None
+    refine: bool = True
+    n_threads: int = 1
+    progress: Progress = lambda fraction, message: None
 
 
 @dataclass(frozen=True, eq=False)

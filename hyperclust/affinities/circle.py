@@ -1,0 +1,112 @@
+"""Quadruples of points in the plane, weighed by how nearly they lie on a circle."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hyperclust.affinities.geometric import GeometricAffinity
+from hyperclust.arrays import Floats, Indices, vector_kernel
+
+# In radians. Anything flatter is a straight line, which every large enough circle fits.
+SHORTEST_ARC = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Circle:
+    """A circle whose members lie on the `arc` that runs counterclockwise between two angles, in radians."""
+
+    centre: Floats
+    radius: float
+    arc: tuple[float, float]
+
+
+class CircleAffinity(GeometricAffinity):
+    """d is the root-mean-square distance of four points to their best circle, to first order.
+
+    A model is (centre x, centre y, radius).
+    """
+
+    name, order, dimension, n_parameters = "circle", 4, 1, 3
+    core_size = 12
+
+    def __init__(self, points: Floats) -> None:
+        self.require_columns(points, points.shape[1] == 2, "2 coordinates")
+        super().__init__(points)
+
+    def squared_table(self, heads: Indices, tails: Floats) -> Floats:
+        return _squared_table(self.columns, heads, tails)
+
+    def through(self, heads: Indices) -> Floats:
+        a, b, c = (self.columns[0][heads] + 1j * self.columns[1][heads]).T
+        b, c = b - a, c - a
+        with np.errstate(all="ignore"):
+            spoke = (b * abs(c) ** 2 - c * abs(b) ** 2) / (2j * (b * c.conj()).imag)
+            return np.column_stack([(a + spoke).real, (a + spoke).imag, abs(spoke)])
+
+    def squared_residuals(self, models: Floats, columns: Floats) -> Floats:
+        return _squared_residuals(models, columns)
+
+    def fit(self, columns: Floats, weights: Floats) -> Floats:
+        """Taubin's algebraic fit, which is nearly the geometric one even on short arcs."""
+        mean = np.average(columns, axis=1, weights=weights)
+        centred = columns - mean[:, None]
+        squares = np.square(centred).sum(axis=0)
+        spread = np.sqrt(np.average(squares, weights=weights))
+        design = np.vstack([(squares - spread**2) / (2 * spread), centred])
+        curvature, *slope = np.linalg.eigh(np.einsum("ai,bi->ab", design * weights, design))[1][:, 0]
+        centre = -np.array(slope) * spread / np.copysign(max(abs(curvature), 1e-9), curvature)
+        return np.append(centre + mean, np.sqrt(centre @ centre + spread**2))
+
+    def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:
+        spokes = columns - model[:2, None]
+        distances = np.maximum(np.sqrt(spokes[0] ** 2 + spokes[1] ** 2), 1e-12 * model[2])
+        return spokes * (model[2] / distances), (distances - model[2])[None]
+
+    def admits(self, model: Floats, length: float, noise: float) -> bool:
+        radius = float(model[2])
+        return length > SHORTEST_ARC * radius and min(length, 2 * radius) >= self.slenderness * noise
+
+    def describe(self, model: Floats, members: Floats) -> Circle:
+        angles = np.sort(np.arctan2(members[1] - model[1], members[0] - model[0]))
+        gaps = np.diff(angles, prepend=angles[-1] - 2 * np.pi)
+        start = float(angles[gaps.argmax()])
+        return Circle(
+            model[:2] + self.origin, float(model[2]), (start, start + 2 * np.pi - float(gaps.max()))
+        )
+
+
+@vector_kernel
+def _squared_residuals(models: Floats, columns: Floats) -> Floats:
+    squared = np.empty((len(models), columns.shape[1]))
+    for row in range(len(models)):
+        x, y, radius = models[row, 0], models[row, 1], models[row, 2]
+        for i in range(columns.shape[1]):
+            squared[row, i] = (np.sqrt((columns[0, i] - x) ** 2 + (columns[1, i] - y) ** 2) - radius) ** 2
+    return squared
+
+
+@vector_kernel
+def _squared_table(columns: Floats, heads: Indices, tails: Floats) -> Floats:
+    """The in-circle determinant over the length of its gradient in the eight coordinates."""
+    table = np.empty((len(heads), tails.shape[2]))
+    for row in range(len(heads)):
+        ax, ay = columns[0, heads[row, 0]], columns[1, heads[row, 0]]
+        bx, by = columns[0, heads[row, 1]] - ax, columns[1, heads[row, 1]] - ay
+        cx, cy = columns[0, heads[row, 2]] - ax, columns[1, heads[row, 2]] - ay
+        tail = row if len(tails) > 1 else 0
+        for i in range(tails.shape[2]):
+            dx, dy = tails[tail, 0, i] - ax, tails[tail, 1, i] - ay
+            determinant, ux, uy = _in_circle(dx, dy, bx, by, cx, cy)
+            _, vx, vy = _in_circle(bx, by, cx, cy, dx, dy)
+            _, wx, wy = _in_circle(cx, cy, dx, dy, bx, by)
+            gradient = ux * ux + uy * uy + vx * vx + vy * vy + wx * wx + wy * wy
+            table[row, i] = determinant**2 / (4 * (gradient + (ux + vx + wx) ** 2 + (uy + vy + wy) ** 2))
+    return table
+
+
+@vector_kernel
+def _in_circle(x: float, y: float, px: float, py: float, qx: float, qy: float) -> tuple[float, float, float]:
+    """A value that is zero when (x, y) is on the circle through 0, p and q, and its gradient there."""
+    p, q = px * px + py * py, qx * qx + qy * qy
+    a, b, c = py * q - p * qy, p * qx - px * q, px * qy - py * qx
+    return a * x + b * y + c * (x * x + y * y), a + 2 * c * x, b + 2 * c * y

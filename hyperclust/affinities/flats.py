@@ -1,0 +1,107 @@
+"""What points, lines and planes share: a centre and some orthonormal directions."""
+
+import numpy as np
+
+from hyperclust.affinities.geometric import GeometricAffinity
+from hyperclust.arrays import Floats, Indices, vector_kernel
+
+
+class FlatAffinity(GeometricAffinity):
+    """A model has shape (1 + dimension, coordinates): a point of the flat, then its directions."""
+
+    def __init__(self, points: Floats) -> None:
+        super().__init__(points)
+        self.n_parameters = (self.dimension + 1) * self.codimension
+
+    def through(self, heads: Indices) -> Floats:
+        models = np.ascontiguousarray(self.columns.T[heads])
+        _orthonormalize(models)
+        return models
+
+    def squared_residuals(self, models: Floats, columns: Floats) -> Floats:
+        return _squared_residuals(models, columns)
+
+    def fit(self, columns: Floats, weights: Floats) -> Floats:
+        model = np.empty((1 + self.dimension, len(columns)))
+        scatter = _moments(columns, weights, model[0], self.dimension > 0)
+        if self.dimension:
+            model[1:] = np.linalg.eigh(scatter)[1].T[: -self.dimension - 1 : -1]
+        return model
+
+    def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:
+        positions, offsets = np.empty((self.dimension, columns.shape[1])), np.empty(columns.shape)
+        _project(model, columns, positions, offsets)
+        return positions, offsets
+
+
+@vector_kernel
+def _orthonormalize(models: Floats) -> None:
+    """Turn each tuple of points into its first point and directions, by Gram and Schmidt."""
+    n_coordinates = models.shape[2]
+    for model in models:
+        for row in range(1, len(model)):
+            for axis in range(n_coordinates):
+                model[row, axis] -= model[0, axis]
+            for earlier in range(1, row + 1):
+                dot = 0.0
+                for axis in range(n_coordinates):
+                    dot += model[row, axis] * model[earlier, axis]
+                for axis in range(n_coordinates):
+                    if earlier < row:
+                        model[row, axis] -= dot * model[earlier, axis]
+                    else:
+                        model[row, axis] /= np.sqrt(dot)
+
+
+@vector_kernel
+def _project(model: Floats, columns: Floats, positions: Floats, offsets: Floats) -> None:
+    n_coordinates, n = columns.shape
+    for axis in range(n_coordinates):
+        centre = model[0, axis]
+        for i in range(n):
+            offsets[axis, i] = columns[axis, i] - centre
+    for direction in range(len(positions)):
+        for i in range(n):
+            positions[direction, i] = 0.0
+        for axis in range(n_coordinates):
+            cosine = model[1 + direction, axis]
+            for i in range(n):
+                positions[direction, i] += cosine * offsets[axis, i]
+        for axis in range(n_coordinates):
+            cosine = model[1 + direction, axis]
+            for i in range(n):
+                offsets[axis, i] -= cosine * positions[direction, i]
+
+
+@vector_kernel
+def _squared_residuals(models: Floats, columns: Floats) -> Floats:
+    n_coordinates, n = columns.shape
+    squared = np.zeros((len(models), n))
+    positions, offsets = np.empty((models.shape[1] - 1, n)), np.empty((n_coordinates, n))
+    for row in range(len(models)):
+        _project(models[row], columns, positions, offsets)
+        for axis in range(n_coordinates):
+            for i in range(n):
+                squared[row, i] += offsets[axis, i] * offsets[axis, i]
+    return squared
+
+
+@vector_kernel
+def _moments(columns: Floats, weights: Floats, centre: Floats, with_scatter: bool) -> Floats:
+    """Write the weighted mean into `centre`, and return the lower triangle of the scatter about it."""
+    n_coordinates, n = columns.shape
+    for axis in range(n_coordinates):
+        total, mass = 0.0, 0.0
+        for i in range(n):
+            total += weights[i] * columns[axis, i]
+            mass += weights[i]
+        centre[axis] = total / mass
+    size = n_coordinates if with_scatter else 0
+    scatter = np.zeros((size, size))
+    for a in range(size):
+        for b in range(a + 1):
+            total = 0.0
+            for i in range(n):
+                total += weights[i] * (columns[a, i] - centre[a]) * (columns[b, i] - centre[b])
+            scatter[a, b] = total
+    return scatter

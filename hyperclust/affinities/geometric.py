@@ -1,0 +1,134 @@
+"""Affinities whose hyperedges are one point more than fixes a model."""
+
+from abc import abstractmethod
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from hyperclust.affinities.base import ScaledAffinity
+from hyperclust.affinities.subsets import subsets
+from hyperclust.arrays import Floats, Indices, kernel
+from hyperclust.errors import InputError
+
+
+class GeometricAffinity(ScaledAffinity):
+    """Points that lie near a model: a curve or surface of some `dimension` in the data's space.
+
+    Points travel as columns, shape (coordinates, n), relative to `origin`, so that loops over them
+    vectorize and map coordinates keep their precision. A model is an array that only its own class reads.
+    """
+
+    name: str
+    dimension: int
+    #: The numbers that fix a model.
+    n_parameters: int
+    #: Student's degrees of freedom for the members' residuals; lower tolerates more stragglers.
+    tail: float = 12.0
+    #: A structure is at least this many times longer than its noise; anything stouter is a blob.
+    slenderness: float = 12.0
+    #: The widest residual worth examining, as a share of the data's radius.
+    horizon: float = 0.4
+    #: The size of an automatic core that is going to be grown: enough to fix the model, and quick.
+    core_size: int = 14
+
+    def __init__(self, points: Floats) -> None:
+        self.n_vertices = len(points)
+        self.codimension = points.shape[1] - self.dimension
+        # A data point, not a mean: lattices stay exact and a stray point cannot move it.
+        spaced = points[:: max(1, len(points) // 1000)]
+        self.origin = np.sort(spaced, axis=0)[len(spaced) // 2]
+        self.columns = self.to_columns(points)
+
+    def to_columns(self, points: Floats) -> Floats:
+        """Rows of data, as the other methods take them."""
+        return np.subtract(points.T, self.origin[:, None], order="C")
+
+    def take(self, vertices: Indices) -> Floats:
+        """The columns of these vertices."""
+        return self.columns.take(vertices, axis=1)
+
+    def require_columns(self, points: Floats, enough: bool, needed: str) -> None:
+        if not enough:
+            raise InputError(
+                f'The "{self.name}" affinity needs {needed}; the data has {points.shape[1]} feature(s).'
+            )
+
+    @abstractmethod
+    def squared_table(self, heads: Indices, tails: Floats) -> Floats:
+        """d² of each (order - 1)-tuple in `heads` joined by each tail, shape (len(heads), n).
+
+        `tails` holds points, shape (1, coordinates, n) for all heads or (len(heads), coordinates, n).
+        """
+
+    @abstractmethod
+    def through(self, heads: Indices) -> Floats:
+        """The model through each (order - 1)-tuple, stacked. NaN where a tuple fixes none."""
+
+    @abstractmethod
+    def squared_residuals(self, models: Floats, columns: Floats) -> Floats:
+        """The squared distance of each point to each model, shape (len(models), n)."""
+
+    @abstractmethod
+    def fit(self, columns: Floats, weights: Floats) -> Floats:
+        """The model of least weighted squared distance."""
+
+    @abstractmethod
+    def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:
+        """Where each point lies along the model, and the vector by which it misses it; both as columns."""
+
+    @abstractmethod
+    def describe(self, model: Floats, members: Floats) -> Any:
+        """The model and its extent as users see them, in the data's own coordinates."""
+
+    def admits(self, model: Floats, length: float, noise: float) -> bool:
+        """Whether a structure of this length (or side) and noise deserves the model's name."""
+        return length >= self.slenderness * noise * self.codimension**0.5
+
+    def squared_dissimilarities(self, tuples: Indices) -> Floats:
+        tails = np.ascontiguousarray(self.take(tuples[:, -1]).T)[:, :, None]
+        return self.squared_table(np.ascontiguousarray(tuples[:, :-1], np.int64), tails)[:, 0]
+
+    def extensions(self, tuples: Indices, vertices: Indices) -> Floats:
+        heads = np.ascontiguousarray(tuples, np.int64)
+        squared = self.squared_table(heads, self.take(vertices)[None])
+        _exclude_repeats(squared, heads, np.ascontiguousarray(vertices, np.int64))
+        return self.decay(squared)
+
+    def hyperedges(self, vertices: Indices) -> tuple[Indices, Floats]:
+        if comb(len(vertices), self.order) > self.budget:
+            return super().hyperedges(vertices)
+        # The table holds each hyperedge `order` times, and is still quicker than a list, as it vectorizes.
+        heads, _ = subsets(len(vertices), self.order - 1, self.order * self.budget)
+        table = self.squared_table(vertices[heads], self.take(vertices)[None])
+        edges, squared = _ascending_entries(table, heads)
+        return edges, self.decay(squared)
+
+
+@kernel
+def _exclude_repeats(squared: Floats, heads: Indices, vertices: Indices) -> None:
+    for row in range(len(heads)):
+        for slot in range(heads.shape[1]):
+            vertex = heads[row, slot]
+            for column in range(len(vertices)):
+                if vertices[column] == vertex:
+                    squared[row, column] = np.inf
+
+
+@kernel
+def _ascending_entries(table: Floats, heads: Indices) -> tuple[Indices, Floats]:
+    """The entries whose column comes after all of its head, as hyperedges and values."""
+    n_slots, n = heads.shape[1], table.shape[1]
+    count = 0
+    for row in range(len(heads)):
+        count += n - 1 - heads[row, -1]
+    edges, values = np.empty((count, n_slots + 1), np.int64), np.empty(count)
+    count = 0
+    for row in range(len(heads)):
+        for column in range(heads[row, -1] + 1, n):
+            for slot in range(n_slots):
+                edges[count, slot] = heads[row, slot]
+            edges[count, n_slots] = column
+            values[count] = table[row, column]
+            count += 1
+    return edges, values

@@ -1,0 +1,61 @@
+"""Quadruples of points in space, weighed by how nearly they lie on a plane."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from hyperclust.affinities.flats import FlatAffinity
+from hyperclust.arrays import Floats, Indices, vector_kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A plane through `point` with the unit `normal`; `outline` is its members' convex hull, in order."""
+
+    point: Floats
+    normal: Floats
+    outline: Floats
+
+
+class PlaneAffinity(FlatAffinity):
+    """d is the root-mean-square distance of four points to their best plane, to first order."""
+
+    name, order, dimension = "plane", 4, 2
+    tail = 6.0
+    core_size = 12
+
+    def __init__(self, points: Floats) -> None:
+        self.require_columns(points, points.shape[1] == 3, "3 coordinates")
+        super().__init__(points)
+
+    def squared_table(self, heads: Indices, tails: Floats) -> Floats:
+        return _squared_table(self.columns, heads, tails)
+
+    def describe(self, model: Floats, members: Floats) -> Plane:
+        positions = self.chart(model, members)[0].T
+        # Joggling lets members that happen to be collinear have a hull too.
+        corners = positions[ConvexHull(positions, qhull_options="QJ").vertices]
+        point = model[0] + self.origin
+        return Plane(point, np.cross(model[1], model[2]), point + corners @ model[1:])
+
+
+@vector_kernel
+def _squared_table(columns: Floats, heads: Indices, tails: Floats) -> Floats:
+    """The tetrahedron's volume over the length of its gradient, whose parts are the faces' areas."""
+    table = np.empty((len(heads), tails.shape[2]))
+    for row in range(len(heads)):
+        a, b, c = heads[row, 0], heads[row, 1], heads[row, 2]
+        tail = row if len(tails) > 1 else 0
+        ax, ay, az = columns[0, a], columns[1, a], columns[2, a]
+        bx, by, bz = columns[0, b] - ax, columns[1, b] - ay, columns[2, b] - az
+        cx, cy, cz = columns[0, c] - ax, columns[1, c] - ay, columns[2, c] - az
+        nx, ny, nz = by * cz - bz * cy, bz * cx - bx * cz, bx * cy - by * cx
+        for i in range(tails.shape[2]):
+            dx, dy, dz = tails[tail, 0, i] - ax, tails[tail, 1, i] - ay, tails[tail, 2, i] - az
+            px, py, pz = cy * dz - cz * dy, cz * dx - cx * dz, cx * dy - cy * dx
+            qx, qy, qz = dy * bz - dz * by, dz * bx - dx * bz, dx * by - dy * bx
+            gradient = nx * nx + ny * ny + nz * nz + px * px + py * py + pz * pz + qx * qx + qy * qy + qz * qz
+            gradient += (nx + px + qx) ** 2 + (ny + py + qy) ** 2 + (nz + pz + qz) ** 2
+            table[row, i] = (nx * dx + ny * dy + nz * dz) ** 2 / (4 * gradient)
+    return table

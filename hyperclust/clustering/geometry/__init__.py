@@ -1,0 +1,1 @@
+"""Scale, growth and significance for affinities that have a geometric model."""

@@ -1,0 +1,71 @@
+"""Which points to look at first, and how finely they can be trusted."""
+
+import numpy as np
+
+from hyperclust.affinities.geometric import GeometricAffinity
+from hyperclust.arrays import Floats, Indices, kernel
+
+
+def distinct_in_random_order(columns: Floats, limit: int) -> Indices:
+    """Up to `limit` vertices, one for each distinct point, ordered by a hash of their coordinates.
+
+    Any prefix is a fair sample, and the same one however the rows were ordered.
+    """
+    keys = _hashes(columns.view(np.uint64))
+    n_wanted = 2 * limit
+    while True:
+        # The keys are uniform, so a threshold selects the first few without sorting them all.
+        candidates = np.flatnonzero(keys <= min(2**64 * n_wanted // len(keys), 2**64 - 1))
+        distinct = candidates[np.unique(keys[candidates], return_index=True)[1]]
+        if len(distinct) >= limit or n_wanted >= len(keys):
+            return distinct[:limit]
+        n_wanted *= 4
+
+
+def radius(columns: Floats) -> float:
+    """The distance from the points' middle within which nine tenths lie."""
+    n = columns.shape[1]
+    middle = np.partition(columns, n // 2, axis=1)[:, n // 2, None]
+    squared = np.square(columns - middle).sum(axis=0)
+    return float(np.sqrt(np.partition(squared, 9 * n // 10)[9 * n // 10]))
+
+
+def least_noise(affinity: GeometricAffinity, columns: Floats) -> float:
+    """The noise that rounding alone adds. Without it, every row of a pixel grid is a perfect line."""
+    rounding = 4 * np.spacing(np.abs(affinity.origin).max())
+    return max(_lattice_step(np.sort(columns, axis=1)) / 12**0.5, 1e-7 * radius(columns), rounding, 1e-100)
+
+
+@kernel
+def _lattice_step(ascending: Floats) -> float:
+    """The finest step of a lattice that holds all the points and repeats values on every axis, or 0."""
+    finest = np.inf
+    for values in ascending:
+        step, n_repeats = np.inf, 0
+        for i in range(1, len(values)):
+            if values[i] - values[i - 1] > 1e-9 * (abs(values[i]) + abs(values[i - 1])):
+                step = min(step, values[i] - values[i - 1])
+            else:
+                n_repeats += 1
+        n_off_lattice = 0
+        for i in range(1, len(values)):
+            steps = (values[i] - values[i - 1]) / step
+            n_off_lattice += abs(steps - np.rint(steps)) > 0.1
+        if n_repeats == 0 or n_off_lattice > 0.1 * (len(values) - n_repeats):
+            return 0.0
+        finest = min(finest, step)
+    return finest if finest < np.inf else 0.0
+
+
+@kernel
+def _hashes(bits: Indices) -> Indices:
+    keys = np.zeros(bits.shape[1], np.uint64)
+    for axis in range(len(bits)):
+        for i in range(len(keys)):
+            key = keys[i] + np.uint64(0x9E3779B97F4A7C15)
+            # Negative zero is zero.
+            key += bits[axis, i] if bits[axis, i] << np.uint64(1) else np.uint64(0)
+            for _ in range(2):
+                key = (key ^ (key >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
+            keys[i] = key ^ (key >> np.uint64(29))
+    return keys
