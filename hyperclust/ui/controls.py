@@ -1,6 +1,5 @@
 """Controls that live in the URL, have help, and are known to presets and to the share link."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -21,15 +20,21 @@ def section(title: str) -> None:
 def record(key: str, value: Value, default: Any, allowed: str) -> Value:
     """Enter a control in the share link and the presets, and say so if it refused the URL's value."""
     run = current_run()
-    run.values[key] = str(value).lower() if isinstance(value, bool) else str(value)
+    run.values[key] = _spelled(value)
     run.defaults[key] = default
     asked = run.asked.get(key)
     if asked is not None and not _same(asked, run.values[key]):
         run.notices.warning(
-            plain(f"The link gives {key} = {asked[:40]}, but it must be {allowed}. Using {value}."),
+            plain(
+                f"The link gives {key} = {asked[:40]}, but it must be {allowed}. Using {run.values[key][:40] or 'the default'}."
+            ),
             icon=":material/link_off:",
         )
     return value
+
+
+def _spelled(value: Any) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _same(asked: str, used: str) -> bool:
@@ -39,9 +44,9 @@ def _same(asked: str, used: str) -> bool:
         return asked.lower() == used.lower()
 
 
-def _in_range(key: str, value: Number, low: Number, high: Number, default: Number) -> Number:
-    kind = "a whole number" if isinstance(default, int) else "a number"
-    return record(key, value if math.isfinite(value) else default, default, f"{kind} from {low} to {high}")
+def _in_range(key: str, value: Any, low: Number, high: Number, default: Number | None) -> Any:
+    kind = "a whole number" if isinstance(low, int) else "a number"
+    return record(key, value, default, f"{kind} from {low} to {high}")
 
 
 def slider(
@@ -53,9 +58,9 @@ def slider(
 
 
 def number(
-    label: str, key: str, low: Number, high: Number, default: Number, *, help: str, **options: Any
-) -> Number:
-    """A box for a number."""
+    label: str, key: str, low: Number, high: Number, default: Number | None, *, help: str, **options: Any
+) -> Any:
+    """A box for a number. With a default of None it may be left empty."""
     value = st.number_input(label, low, high, default, key=key, help=help, bind="query-params", **options)
     return _in_range(key, value, low, high, default)
 
@@ -118,7 +123,7 @@ def presets(scenes: Mapping[str, Preset]) -> None:
 
         def matches(preset: Preset) -> bool:
             wanted = {**run.defaults, **preset.values}
-            return all(_same(str(wanted[key]), run.values[key]) for key in run.defaults)
+            return all(_same(_spelled(wanted[key]), run.values[key]) for key in run.defaults)
 
         st.session_state["_preset"] = name = next((n for n, p in scenes.items() if matches(p)), None)
         place.selectbox(

@@ -33,10 +33,17 @@ def page(title: str, lead: str) -> Iterator[None]:
     previous = st.session_state.get("_run")
     if previous is not None and previous.title != title:
         st.session_state.pop("_remembered", None)
-    asked = st.query_params.to_dict() if previous is None or previous.title != title else {}
+        previous = None
+    # A phone reports its width just after the first run, which must not wipe that run's warnings.
+    resized = st.session_state.pop("_resized", False)
+    asked = st.query_params.to_dict() if previous is None else previous.asked if resized else {}
     with st.container(key="screen"):
         report_screen = st.components.v2.component("screen", js=_REPORT_SCREEN)
-        report_screen(key="_screen", data={"narrow": narrow()}, on_narrow_change=lambda: None)
+        report_screen(
+            key="_screen",
+            data={"narrow": narrow()},
+            on_narrow_change=lambda: st.session_state.update(_resized=True),
+        )
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
         st.title(title, anchor=False, width="content")
         st.caption(lead, width="content")

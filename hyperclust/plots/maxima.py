@@ -1,0 +1,54 @@
+"""The maxima that all starts reach, best first."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hyperclust.arrays import Indices
+from hyperclust.plots.theme import INK, OUTLIER, Figure, axis, colour, figure, translucent
+
+MAX_BARS = 80
+
+
+def maxima_figure(maxima: Sequence[Any], labels: Indices, *, height: int = 540) -> Figure:
+    """A bar for each maximum, as high as its score and as wide as the starts that reach it.
+
+    The significant ones come first, in the colour that `labels` gives most of their core.
+    """
+    ranked = sorted(maxima, key=lambda maximum: (not maximum.significant, -maximum.score))[:MAX_BARS]
+    widths = np.array([max(len(maximum.starts), 1) for maximum in ranked])
+    count = sum(bool(maximum.significant) for maximum in ranked)
+    colours = [colour(int(np.bincount(labels[maximum.core] + 1).argmax()) - 1) for maximum in ranked[:count]]
+    total = max(int(widths.sum()), 1)
+    bars = {
+        "type": "bar",
+        "x": np.cumsum(widths) - widths / 2,
+        "y": [maximum.score for maximum in ranked],
+        "width": np.maximum(widths - total / 400, widths / 2),
+        "marker": {
+            "color": colours + [translucent(OUTLIER, 0.55)] * (len(ranked) - count),
+            "cornerradius": 3,
+        },
+        "customdata": [[len(maximum.starts), len(maximum.core)] for maximum in ranked],
+        "hovertemplate": "f = %{y:.3f}<br>%{customdata[0]} starts<br>core of %{customdata[1]}<extra></extra>",
+    }
+    edge = int(widths[:count].sum())
+    above = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False, "xref": "paper"}
+    sides = [
+        above | {"x": 0, "xanchor": "left", "text": f"◀ {count} significant"},
+        above | {"x": 1, "xanchor": "right", "text": f"{len(maxima) - count} not significant ▶"},
+    ]
+    divide = {"type": "line", "x0": edge, "x1": edge, "yref": "paper", "y0": 0, "y1": 1}
+    return figure(
+        [bars],
+        height=height,
+        xaxis=axis(
+            "starts, grouped by the maximum that they reach",
+            showgrid=False,
+            range=[-total / 100, total * 1.01],
+        ),
+        yaxis=axis("score f", rangemode="tozero"),
+        shapes=[divide | {"line": {"color": INK, "width": 2, "dash": "dash"}}],
+        annotations=sides,
+    )

@@ -1,0 +1,197 @@
+"""Labelled points with their fitted lines, circles or planes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from hyperclust.affinities.circle import Circle
+from hyperclust.affinities.line import Line
+from hyperclust.affinities.plane import Plane
+from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.result import Cluster
+from hyperclust.plots.theme import INK, Figure, axis, colour, escape, figure, symbol, translucent
+
+MAX_DRAWN = 20_000
+# Past this many points SVG is slow, and past this many clusters a legend hides the picture.
+MAX_SVG, MAX_LEGEND = 2_500, 12
+
+
+def thinned(labels: Indices, limit: int) -> Indices:
+    """The rows to draw: about `limit` of them, evenly, but never so few of a small cluster that it vanishes."""
+    if len(labels) <= limit:
+        return np.arange(len(labels))
+    sizes = np.bincount(labels + 1)
+    chance = np.maximum(limit / len(labels), min(100, limit / len(sizes)) / np.maximum(sizes, 1))
+    return np.flatnonzero(np.random.default_rng(0).random(len(labels)) < chance[labels + 1])
+
+
+def plane_axes(points: Floats, names: Sequence[str] = ()) -> dict[str, Any]:
+    """Equal-scale axes round the first two coordinates, which one very distant point does not stretch."""
+    if not len(points):
+        points = np.array([[-1.0, -1.0], [1.0, 1.0]])
+    inner = np.quantile(points[:, :2], [0.02, 0.98], axis=0, method="nearest")
+    reach = 2 * np.ptp(inner, axis=0).max() or np.inf
+    near = points[((points[:, :2] >= inner[0] - reach) & (points[:, :2] <= inner[1] + reach)).all(axis=1), :2]
+    low, high = near.min(axis=0), near.max(axis=0)
+    margin = 0.04 * (high - low).max() or 1.0
+    x, y = (
+        axis(escape(names[i]) if names else None, range=[low[i] - margin, high[i] + margin]) for i in (0, 1)
+    )
+    return {"xaxis": x, "yaxis": y | {"scaleanchor": "x"}}
+
+
+def points_figure(
+    points: Floats,
+    labels: Indices,
+    clusters: Mapping[int, Cluster] | Sequence[Cluster] = (),
+    *,
+    sigma: float | None = None,
+    names: Sequence[str] = (),
+    small: bool = False,
+    height: int = 600,
+) -> Figure:
+    """Points coloured by label (-1 is grey), in 3D if they have three or more coordinates.
+
+    Args:
+        clusters: By label. Their models are drawn.
+        sigma: σ_d, drawn in the plane as a band round each model and as a scale bar.
+        names: The axes' titles.
+        small: A thumbnail: no legend or ticks, and fewer points.
+    """
+    found = clusters if isinstance(clusters, Mapping) else dict(enumerate(clusters))
+    if points.shape[1] == 1:
+        points, names = (
+            np.column_stack([points, np.arange(len(points))]),
+            [*names[:1], "row"][: 2 * len(names)],
+        )
+    solid = points.shape[1] >= 3
+    rows = thinned(labels, MAX_SVG if small else MAX_DRAWN)
+    kind = "scatter3d" if solid else "scatter" if len(rows) <= MAX_SVG * 1.2 else "scattergl"
+    size = float(np.clip(34 / max(len(rows), 1) ** 0.26, 2.5, 9)) * (0.6 if small or solid else 1)
+
+    traces = [
+        trace for label, cluster in found.items() for trace in _model(cluster.model, label, sigma, solid)
+    ]
+    for label in np.unique(labels[rows]).tolist():
+        shown = rows[labels[rows] == label]
+        name = "ungrouped" if label < 0 else f"cluster {label}"
+        traces.append(
+            _coordinates(points[shown])
+            | {
+                "type": kind,
+                "mode": "markers",
+                "name": f"{name} ({np.count_nonzero(labels == label):,})",
+                "legendgroup": str(label),
+                "legendrank": 1 + (label if label >= 0 else len(labels)),
+                "showlegend": label < MAX_LEGEND,
+                "customdata": shown,
+                "hovertemplate": f"row %{{customdata}}<br>{name}<extra></extra>",
+                "marker": {
+                    "color": colour(label),
+                    "symbol": symbol(label),
+                    "size": size * (0.7 if label < 0 else 1),
+                    "opacity": 0.65 if label < 0 else 0.95,
+                    "line": {"width": 0},
+                },
+                "unselected": {"marker": {"opacity": 0.65 if label < 0 else 0.95}},
+            }
+        )
+
+    layout = _space(names, small) if solid else plane_axes(points, names)
+    notes = [f"{len(rows):,} of {len(labels):,} points drawn"] if len(rows) < len(labels) else []
+    notes += [f"the first 3 of {points.shape[1]} coordinates"] if points.shape[1] > 3 else []
+    corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "showarrow": False}
+    layout["annotations"] = [corner | {"text": "; ".join(notes), "font": {"size": 12}}] if notes else []
+    if sigma and not solid:
+        _add_scale_bar(layout, sigma)
+    if small:
+        layout |= {"showlegend": False, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
+        for name in () if solid else ("xaxis", "yaxis"):
+            layout[name] |= {"visible": False}
+    spec = figure(traces, height=height, **layout)
+    spec["layout"]["legend"] |= {"itemsizing": "constant", "tracegroupgap": 0, "traceorder": "normal"}
+    return spec
+
+
+def _coordinates(points: Floats) -> dict[str, Any]:
+    return dict(zip("xyz", points.T, strict=False))
+
+
+def _space(names: Sequence[str], small: bool) -> dict[str, Any]:
+    titles = [escape(name) for name in names] or list("xyz")
+    axes = {
+        f"{letter}axis": {
+            "title": {"text": "" if small else title},
+            "showticklabels": not small,
+            "showbackground": False,
+            "showspikes": False,
+            "zeroline": False,
+            "gridcolor": "#b4bac4",
+        }
+        for letter, title in zip("xyz", titles, strict=False)
+    }
+    return {"scene": axes | {"aspectmode": "data", "camera": {"eye": {"x": 1.45, "y": 1.3, "z": 0.8}}}}
+
+
+def _add_scale_bar(layout: dict[str, Any], sigma: float) -> None:
+    left = layout["xaxis"]["range"][0]
+    place = {"xref": "x", "yref": "paper"}
+    layout["shapes"] = [
+        place
+        | {
+            "type": "rect",
+            "x0": left,
+            "x1": left + sigma,
+            "y0": 0.01,
+            "y1": 0.03,
+            "fillcolor": INK,
+            "line": {"width": 0},
+        }
+    ]
+    layout["annotations"].append(
+        place
+        | {
+            "x": left + sigma,
+            "y": 0.02,
+            "xanchor": "left",
+            "yanchor": "middle",
+            "xshift": 3,
+            "showarrow": False,
+        }
+        | {"text": f"σ<sub>d</sub> = {sigma:.3g}"}
+    )
+
+
+def _model(model: Any, label: int, sigma: float | None, solid: bool) -> list[dict[str, Any]]:
+    """A model's curve or outline, over a band of ±σ_d in the plane or a translucent face in space."""
+    if isinstance(model, Line):
+        curve, normals = model.ends, np.array([-model.direction[1], model.direction[0]])
+    elif isinstance(model, Circle):
+        start, stop = model.arc
+        angles = np.linspace(start, stop if stop > start else stop + 2 * np.pi, 90)
+        normals = np.column_stack([np.cos(angles), np.sin(angles)])
+        curve = model.centre + model.radius * normals
+    elif isinstance(model, Plane):
+        curve = np.vstack([model.outline, model.outline[:1]])
+    else:
+        return []
+    common = {"legendgroup": str(label), "showlegend": False, "hoverinfo": "skip"}
+    line = {"type": "scatter3d" if solid else "scatter", "mode": "lines"} | common
+    traces = [line | _coordinates(curve) | {"line": {"color": colour(label), "width": 3 if solid else 1.5}}]
+    if isinstance(model, Plane):
+        fan = np.arange(1, len(model.outline) - 1)
+        face = {
+            "type": "mesh3d",
+            "i": 0 * fan,
+            "j": fan,
+            "k": fan + 1,
+            "color": colour(label),
+            "opacity": 0.18,
+        }
+        traces.append(common | face | _coordinates(model.outline))
+    elif sigma and not solid:
+        band = np.vstack([curve + sigma * normals, (curve - sigma * normals)[::-1]])
+        fill = {"fill": "toself", "fillcolor": translucent(colour(label), 0.17), "line": {"width": 0}}
+        traces.append(line | _coordinates(band) | fill)
+    return traces
