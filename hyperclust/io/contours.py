@@ -1,0 +1,65 @@
+"""The outline of a silhouette, and points along it."""
+
+import numpy as np
+from scipy import ndimage
+from skimage.filters import threshold_otsu
+from skimage.measure import find_contours
+
+from hyperclust.arrays import Floats, Mask
+from hyperclust.errors import InputError
+
+# A smaller figure has no outline to speak of.
+MIN_PIXELS = 16
+
+
+def silhouette_outline(image: Floats, name: str = "the image") -> Floats:
+    """The outline of the largest figure in a grey image, light on dark or dark on light.
+
+    The background is the tone that holds more of the image's border. A figure cropped so tightly that
+    it holds about as much is told from the background by the corners.
+    """
+    if image.min() == image.max():
+        raise InputError(f"{name} is all one tone, so it has no silhouette.")
+    light = image > threshold_otsu(image)
+    border = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]])
+    corners = light[[0, 0, -1, -1], [0, -1, 0, -1]]
+    return trace_outline(~light if border.mean() + corners.mean() > 1 else light, name)
+
+
+def trace_outline(figure: Mask, name: str = "the image") -> Floats:
+    """The outer contour of the largest connected part of `figure`: rows x, y in pixels, with y upwards."""
+    parts, _ = ndimage.label(figure, structure=np.ones((3, 3)))
+    sizes = np.bincount(parts[figure])
+    if sizes.max(initial=0) < MIN_PIXELS:
+        raise InputError(f"{name} has no silhouette: its largest figure has under {MIN_PIXELS} pixels.")
+    filled = ndimage.binary_fill_holes(parts == sizes.argmax())
+    contour = max(find_contours(np.pad(filled, 1), 0.5, fully_connected="high"), key=len)[:-1] - 1
+    # The pixels' staircase would make slanted stretches longer than level ones.
+    rows, columns = ndimage.gaussian_filter1d(contour, 1.5, axis=0, mode="wrap").T
+    return np.column_stack([columns, len(figure) - 1 - rows])
+
+
+def along(outline: Floats, fractions: Floats, ruler: Floats | None = None) -> Floats:
+    """The points at these fractions of a closed outline's length, measured after the 2 x 2 map `ruler`."""
+    closed = np.vstack([outline, outline[:1]])
+    steps = np.diff(closed, axis=0)
+    lengths = np.append(0, np.hypot(*(steps if ruler is None else steps @ ruler.T).T).cumsum())
+    return np.column_stack([np.interp(fractions * lengths[-1], lengths, axis) for axis in closed.T])
+
+
+def landmarks(outline: Floats, count: int) -> Floats:
+    """`count` points that fall on the same places of every affine image of the outline.
+
+    They are evenly spaced in the frame that makes the enclosed region's covariance round, starting
+    from the point farthest from its centre there.
+    """
+    corners = outline - outline.mean(axis=0)
+    following = np.roll(corners, -1, axis=0)
+    # The region is a fan of signed triangles from the origin, whose moments are known.
+    areas = corners[:, 0] * following[:, 1] - corners[:, 1] * following[:, 0]
+    shares, sums = areas / areas.sum(), corners + following
+    centre = shares @ sums / 3
+    second = sum((part.T * shares) @ part for part in (corners, following, sums)) / 12
+    ruler = np.linalg.inv(np.linalg.cholesky(second - np.outer(centre, centre)))
+    start = np.hypot(*(ruler @ (corners - centre).T)).argmax()
+    return along(np.roll(outline, -start, axis=0), np.arange(count) / count, ruler)

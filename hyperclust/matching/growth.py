@@ -1,0 +1,142 @@
+"""From a few pairs to all that one affine map explains, and the evidence that they are no accident."""
+
+from dataclasses import dataclass
+from math import lgamma, log, pi
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+from hyperclust.arrays import Floats, Indices, Mask
+from hyperclust.matching.points import MIN_POINTS, PointSet
+
+# A match is reported when it is 10 to this power times likelier than chance.
+SIGNIFICANT = 3.0
+# Rounding, in the whitened frame: exact data has this variance.
+LEAST_VARIANCE = 1e-14
+# The residuals' covariance leans towards a circle with the weight of this many pairs.
+ROUNDNESS = 12
+GROWTH_STEPS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    """The two sets, and the pairs of their distinct points that the user allows, if not all."""
+
+    source: PointSet
+    target: PointSet
+    allowed: Indices | None = None
+
+    def options(self, mapped: Floats, points: Indices, count: int) -> Indices:
+        """The allowed pairs of these source points, or else each with the `count` targets nearest its image."""
+        if self.allowed is not None:
+            return self.allowed[np.isin(self.allowed[:, 0], points)]
+        nearest = self.target.nearest(mapped[points], count)
+        return np.column_stack([np.repeat(points, nearest.shape[1]), nearest.ravel()])
+
+    def allows(self, pairs: Indices) -> Mask:
+        """Which of `pairs` the user allows."""
+        code = [len(self.target), 1]
+        return (
+            np.ones(len(pairs), bool) if self.allowed is None else np.isin(pairs @ code, self.allowed @ code)
+        )
+
+    def best_assignment(self, options: Indices, gains: Floats) -> Indices:
+        """The one-to-one choice among `options` with the highest total gain, in the source's order."""
+        options, gains = options[gains > 0], gains[gains > 0]
+        # Each source point gets a column of its own that stands for staying single. Whole costs keep
+        # the solver's arithmetic exact.
+        single, m = np.arange(len(self.source)), len(self.target)
+        costs = np.round(1e4 * (gains.max(initial=0) + 1 - np.append(gains, np.zeros(len(single)))))
+        table = csr_array((costs, (np.append(options[:, 0], single), np.append(options[:, 1], m + single))))
+        pairs = np.column_stack(min_weight_full_bipartite_matching(table)).astype(np.int64)
+        return pairs[pairs[:, 1] < m]
+
+    def log_matchings(self, size: int) -> float:
+        """The log of the number of ways to choose `size` pairs one to one."""
+        ways = _log_choose(len(self.source), size) + _log_choose(len(self.target), size) + lgamma(size + 1)
+        return ways if self.allowed is None else min(ways, _log_choose(len(self.allowed), size))
+
+
+class Alignment:
+    """At least four pairs, with the affine map and the noise that fit them best, between whitened frames.
+
+    Attributes:
+        pairs: Distinct points of the source and of the target, shape (k, 2).
+        map: Shape (2, 3).
+        mapped: The image of every source point.
+        noise: The covariance of the residuals.
+        significance: log10 of the Bayes factor between "these pairs are images under some map, with
+            some noise" and "the target is a fresh draw from its own density". It charges for the
+            choice of the pairs, the map and the noise.
+    """
+
+    def __init__(self, sides: Sides, pairs: Indices) -> None:
+        self.sides, self.pairs = sides, pairs
+        source, target = sides.source, sides.target
+        lifted = np.column_stack([source.points, np.ones(len(source))])
+        inputs, outputs = lifted[pairs[:, 0]], target.points[pairs[:, 1]]
+        scatter = inputs.T @ inputs + 1e-10 * np.eye(3)
+        inverse = np.linalg.inv(scatter)
+        self.map = outputs.T @ inputs @ inverse
+        self.mapped = lifted @ self.map.T
+        self._leverage = ((lifted @ inverse) * lifted).sum(axis=1)
+
+        size, spare = len(pairs), len(pairs) - 3
+        residuals = outputs - self.mapped[pairs[:, 0]]
+        self.noise = self._rounded(residuals.T @ residuals / spare + LEAST_VARIANCE * np.eye(2), spare)
+        variance = float(np.sqrt(np.linalg.det(self.noise)))
+        if size < min(len(source), len(target)):
+            # Points of two grids coincide exactly by chance, which says no more than sharing a cell.
+            cell = min(source.lattice_cell * abs(self.determinant), target.lattice_cell)
+            variance = max(variance, cell / 12)
+        self._background = target.log_density(self.noise)
+        evidence = lgamma(spare) - spare * log(2 * pi * spare * variance)
+        evidence -= 3 * log(2 * pi) + log(max(np.linalg.det(scatter), 1.0))
+        evidence -= self._background[pairs[:, 1]].sum() + sides.log_matchings(size)
+        self.significance = float(evidence / log(10))
+
+    @property
+    def determinant(self) -> float:
+        return float(np.linalg.det(self.map[:, :2]))
+
+    def _rounded(self, covariance: Floats, spare: int) -> Floats:
+        """Lean towards noise that is round in the source or in the target, whichever fits better."""
+        linear = self.map[:, :2]
+        shapes = np.array([linear @ self.sides.source.circle @ linear.T, self.sides.target.circle])
+        shapes[0] += 1e-9 * (1 + np.trace(shapes[0])) * np.eye(2)
+        shapes *= np.trace(np.linalg.solve(shapes, covariance), axis1=1, axis2=2)[:, None, None] / 2
+        return (spare * covariance + ROUNDNESS * shapes[np.linalg.det(shapes).argmin()]) / (spare + ROUNDNESS)
+
+    def paired_again(self) -> Indices:
+        """The one-to-one pairs that are likeliest under this map; a point may stay single."""
+        n, m = len(self.sides.source), len(self.sides.target)
+        options = self.sides.options(self.mapped, np.arange(n), 10)
+        i, j = options.T
+        residuals = self.sides.target.points[j] - self.mapped[i]
+        doubt = 1 + self._leverage
+        doubt[self.pairs[:, 0]] = 1
+        squared = ((residuals @ np.linalg.inv(self.noise)) * residuals).sum(axis=1) / doubt[i]
+        # Student's tails allow for a noise level that few pairs have measured.
+        freedom = 2 * (len(self.pairs) - 3)
+        likelihood = -(freedom / 2 + 1) * np.log1p(squared / freedom)
+        likelihood -= np.log(2 * pi * doubt[i] * np.sqrt(np.linalg.det(self.noise)))
+        # A small start is expected to grow, so a pair is priced as if half the points had partners.
+        size = min(max(len(self.pairs), min(n, m) // 2), min(n, m) - 1)
+        price = self.sides.log_matchings(size + 1) - self.sides.log_matchings(size)
+        return self.sides.best_assignment(options, likelihood - self._background[j] - price)
+
+
+def grow(sides: Sides, pairs: Indices) -> Alignment | None:
+    """Fit and pair in turn until the pairs repeat; return the most significant state, if there was any."""
+    states: dict[bytes, Alignment] = {}
+    pairs = pairs[np.argsort(pairs[:, 0])]
+    while len(pairs) >= MIN_POINTS and pairs.tobytes() not in states and len(states) < GROWTH_STEPS:
+        state = states[pairs.tobytes()] = Alignment(sides, pairs)
+        pairs = state.paired_again()
+    return max(states.values(), key=lambda state: state.significance, default=None)
+
+
+def _log_choose(n: int, k: int) -> float:
+    k = min(k, n)
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)

@@ -1,0 +1,57 @@
+"""The result of matching two point sets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hyperclust.arrays import Floats, Indices
+from hyperclust.matching.growth import SIGNIFICANT
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """Which points correspond, and under which map.
+
+    Attributes:
+        pairs: Source rows and their target rows, one to one, shape (m, 2). Empty when there is no match.
+        transform: The 3 x 3 least-squares map of the pairs, source to target. None when there is no match.
+        score: f(x) at the maximizer that the match started as, or 0 when there is no match.
+        core: The maximizer's support, as pairs of rows.
+        weights: x on the core.
+        significance: log10 of how much likelier the pairs are as a match than as an accident.
+            When there is no match, that of the best pairs found.
+        sigma: The σ_d used, in the source's units of area.
+        epsilon: The ε used.
+    """
+
+    pairs: Indices
+    transform: Floats | None
+    score: float
+    core: Indices
+    weights: Floats
+    significance: float
+    sigma: float
+    epsilon: float
+
+    @property
+    def found(self) -> bool:
+        return len(self.pairs) > 0
+
+    @property
+    def determinant(self) -> float | None:
+        """The transform's determinant: the ratio of areas, negative for a mirror image."""
+        return None if self.transform is None else float(np.linalg.det(self.transform[:2, :2]))
+
+    def apply(self, points: Floats) -> Floats:
+        """Where the transform takes these source points; NaN when there is no match."""
+        transform = np.full((3, 3), np.nan) if self.transform is None else self.transform
+        return np.asarray(points) @ transform[:2, :2].T + transform[:2, 2]
+
+    @property
+    def summary(self) -> str:
+        """The outcome in a sentence or two."""
+        if self.determinant is None:
+            return "No match: no affine map that was tried brings the sets closer than chance would."
+        mirror = " (a mirror image)" if self.determinant < 0 else ""
+        doubt = "" if self.significance > SIGNIFICANT else " They fit no better than chance would."
+        return f"{len(self.pairs)} pairs under a map of determinant {self.determinant:.4g}{mirror}.{doubt}"

@@ -1,0 +1,234 @@
+"""Matching as clustering: the right candidate matches are one dense group in a hypergraph."""
+
+from functools import cached_property
+from numbers import Integral, Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hyperclust.affinities.subsets import subsets
+from hyperclust.affinities.triangles import TriangleAffinity
+from hyperclust.arrays import Floats, Indices
+from hyperclust.errors import InputError, TooLargeError
+from hyperclust.matching.candidates import checked_candidates, first_rows, to_points, to_rows
+from hyperclust.matching.growth import SIGNIFICANT, Alignment, Sides, grow
+from hyperclust.matching.match import Match
+from hyperclust.matching.points import MIN_POINTS, PointSet
+from hyperclust.matching.search import search
+from hyperclust.parameters import number_or_auto
+from hyperclust.solver.ascent import Maximum, ascend
+from hyperclust.solver.priors import heaviest_prior, smallest_size
+from hyperclust.solver.replicator import play
+
+# The plain method and the game weigh hyperedges among all candidates: 50 points against 50.
+MAX_PLAIN_CANDIDATES = 2_500
+# About a quarter of Algorithm 2's priors lead to the match of two whole outlines.
+PLAIN_STARTS = 32
+# On large sets the core is found among the candidates of a few points that lie far apart.
+CORE_SIZE = 24
+CORE_POINTS = 40
+CORE_CANDIDATES = 8_000
+# σ_d, in root-mean-square area errors of the pairs that the search found.
+SIGMA_IN_ERRORS = 2.5
+
+
+def match_points(
+    source: ArrayLike,
+    target: ArrayLike,
+    *,
+    sigma: float | str = "auto",
+    epsilon: float | str = "auto",
+    determinant: float | str = "auto",
+    candidates: ArrayLike | None = None,
+    refine: bool = True,
+    random_state: int | None = 0,
+) -> Match:
+    """Find which points of `target` are images of which points of `source` under one affine map.
+
+    The sets may differ in size, overlap in part, hold clutter and be mirror images. Unrelated sets
+    give a `Match` with no pairs.
+
+    Args:
+        source: Points in the plane, shape (n, 2).
+        target: Points in the plane, shape (m, 2), in any order.
+        sigma: σ_d, the error in a triangle's area that is tolerated, in the source's units of area.
+        epsilon: The cap on x: the maximizer that the match starts as holds at least 1/ε candidates.
+        determinant: That of the map from source to target, negative for a mirror image.
+        candidates: The only pairs of rows that may match, shape (c, 2). By default all may.
+        refine: Grow the maximizer to every pair that its map explains, and drop a match that chance
+            explains too. False is the paper's method: the support of the best maximizer, whatever it is.
+        random_state: The seed of the search.
+
+    Raises:
+        InputError: For under four distinct points, collinear ones, NaN, or a parameter out of range.
+    """
+    problem = MatchingProblem(
+        source, target, determinant=determinant, candidates=candidates, random_state=random_state
+    )
+    return problem.refined(sigma, epsilon) if refine else problem.plain(sigma, epsilon)
+
+
+class MatchingProblem:
+    """Two point sets, to be matched by several methods or settings after one search for the determinant.
+
+    The arguments are those of `match_points`.
+    """
+
+    def __init__(
+        self,
+        source: ArrayLike,
+        target: ArrayLike,
+        *,
+        determinant: float | str = "auto",
+        candidates: ArrayLike | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.source, self.target = ends = PointSet(source, "source"), PointSet(target, "target")
+        self.candidates = None if candidates is None else checked_candidates(candidates, *ends)
+        allowed = None if self.candidates is None else np.unique(to_points(self.candidates, *ends), axis=0)
+        self.sides = Sides(*ends, allowed)
+        if random_state is not None and not (isinstance(random_state, Integral) and random_state >= 0):
+            raise InputError(
+                f"random_state must be None or a whole number of at least 0; got {random_state!r}."
+            )
+        self.random_state = random_state
+        self._whitening = float(np.linalg.det(self.target.frame) / np.linalg.det(self.source.frame))
+        self._given_determinant = _checked_determinant(determinant)
+
+    @cached_property
+    def alignment(self) -> Alignment | None:
+        """The best pairs that the search finds, significant or not. Whatever is "auto" is read from them."""
+        given = self._given_determinant
+        rng = np.random.default_rng(self.random_state)
+        return search(self.sides, None if given is None else given * self._whitening, rng)
+
+    def refined(self, sigma: float | str = "auto", epsilon: float | str = "auto") -> Match:
+        """Ascend from the pairs that the search found, and grow the maximizer."""
+        cap = self.cap(epsilon, CORE_SIZE)
+        start, size = self.alignment, max(smallest_size(cap), MIN_POINTS)
+        if start is None or start.significance <= SIGNIFICANT:
+            return self._no_match(start, self._sigma(sigma), cap)
+        # Neighbours make tiny triangles, which agree under any map, so the sample is spread out.
+        count = max(CORE_POINTS, 3 * size // 2)
+        paired = start.pairs[_far_apart(self.source.points[start.pairs[:, 0]], count)]
+        single = np.setdiff1d(np.arange(len(self.source)), start.pairs[:, 0])[: count - len(paired)]
+        others = self.sides.options(
+            start.mapped, np.append(paired[:, 0], single), CORE_CANDIDATES // count + 1
+        )
+        code = [len(self.target), 1]
+        candidates = np.vstack([paired, others[~np.isin(others @ code, paired @ code)]])
+        affinity = self._affinity(candidates, sigma)
+        maximum = ascend(affinity, np.arange(min(size, len(candidates))), cap, np.arange(len(candidates)))
+        grown = grow(self.sides, self._one_to_one(affinity, maximum, maximum.support))
+        if grown is None or grown.significance <= SIGNIFICANT:
+            return self._no_match(grown, affinity.sigma, cap)
+        return self._match(grown, affinity, maximum, cap)
+
+    def plain(self, sigma: float | str = "auto", epsilon: float | str = "auto") -> Match:
+        """The paper's method: the support of the best maximizer that Algorithm 2's priors lead to."""
+        affinity, cap = self.affinity(sigma), self.cap(epsilon)
+        maximum = max(self.maxima(affinity, cap).values(), key=lambda maximum: maximum.score)
+        return self.as_match(affinity, maximum, maximum.support, cap)
+
+    def game(self, sigma: float | str = "auto") -> Match:
+        """The clustering game on the same affinity: the candidates whose reward is within 2% of f."""
+        affinity = self.affinity(sigma)
+        end = play(affinity, np.arange(affinity.n_vertices), np.random.default_rng(self.random_state))
+        return self.as_match(affinity, end, end.members, 1.0)
+
+    def affinity(self, sigma: float | str = "auto") -> TriangleAffinity:
+        """The affinity among all candidates."""
+        allowed, shape = self.sides.allowed, (len(self.source), len(self.target))
+        count = shape[0] * shape[1] if allowed is None else len(allowed)
+        if count > MAX_PLAIN_CANDIDATES:
+            raise TooLargeError(
+                f"The paper's plain method and the clustering game take at most {MAX_PLAIN_CANDIDATES:,} "
+                f"candidate matches, or 50 points against 50; there are {count:,}."
+            )
+        return self._affinity(np.argwhere(np.ones(shape)) if allowed is None else allowed, sigma)
+
+    def cap(self, epsilon: float | str, largest: float = np.inf) -> float:
+        """ε as given, or one over the number of pairs that the search found, up to `largest`."""
+        given = number_or_auto("epsilon", epsilon, 1)
+        allowed = self.sides.allowed
+        most = min(len(self.source), len(self.target), np.inf if allowed is None else len(allowed))
+        if given is None:
+            return 1 / min(largest, most if self.alignment is None else len(self.alignment.pairs))
+        if 1 / given > most + 1e-9:
+            raise InputError(
+                f"epsilon = {given:.4g} asks for {1 / given:.4g} pairs; at most {most} can exist."
+            )
+        return given
+
+    def maxima(self, affinity: TriangleAffinity, cap: float) -> dict[int, Maximum]:
+        """The maximum that Algorithm 2's prior leads to, for each of a sample of candidates."""
+        vertices, size = np.arange(affinity.n_vertices), max(smallest_size(cap), affinity.order)
+        starts = np.random.default_rng(self.random_state).permutation(vertices)[:PLAIN_STARTS].tolist()
+        return {
+            v: ascend(affinity, heaviest_prior(affinity, v, size, vertices), cap, vertices) for v in starts
+        }
+
+    def as_match(self, affinity: TriangleAffinity, maximum: Maximum, members: Indices, cap: float) -> Match:
+        """These candidates as they stand, made one to one."""
+        pairs = self._one_to_one(affinity, maximum, members)
+        if len(pairs) < MIN_POINTS or not maximum.score:
+            return self._no_match(None, affinity.sigma, cap)
+        return self._match(Alignment(self.sides, pairs), affinity, maximum, cap)
+
+    def _affinity(self, candidates: Indices, sigma: float | str | None) -> TriangleAffinity:
+        determinant = self._given_determinant
+        if determinant is None:
+            determinant = (1.0 if self.alignment is None else self.alignment.determinant) / self._whitening
+        rows = first_rows(candidates, self.source, self.target)
+        scale = 1.0 if sigma is None else self._sigma(sigma)
+        return TriangleAffinity(self.source.given, self.target.given, rows, determinant, scale)
+
+    def _sigma(self, sigma: float | str) -> float:
+        given = number_or_auto("sigma", sigma)
+        if given is not None:
+            return given
+        if self.alignment is None:
+            return 0.1 * self.source.unit_area
+        pairs = self.alignment.pairs
+        squared = self._affinity(pairs, None).squared_dissimilarities(subsets(len(pairs), 3, 2_000)[0])
+        return max(SIGMA_IN_ERRORS * float(np.sqrt(squared.mean())), 1e-6 * self.source.unit_area)
+
+    def _one_to_one(self, affinity: TriangleAffinity, maximum: Maximum, members: Indices) -> Indices:
+        """Candidates that share a point can both hold x. The better rewarded stay."""
+        if not len(members):
+            return np.zeros((0, 2), np.int64)
+        rewards = affinity.rewards(maximum.support, maximum.x, members)
+        return self.sides.best_assignment(
+            to_points(affinity.candidates[members], self.source, self.target), 1 + rewards
+        )
+
+    def _match(self, found: Alignment, affinity: TriangleAffinity, maximum: Maximum, cap: float) -> Match:
+        transform = np.linalg.solve(self.target.frame, np.vstack([found.map, [0, 0, 1]]) @ self.source.frame)
+        transform[2] = 0, 0, 1
+        pairs = to_rows(found.pairs, self.source, self.target, self.candidates)
+        core = affinity.candidates[maximum.support]
+        return Match(
+            pairs, transform, maximum.score, core, maximum.x, found.significance, affinity.sigma, cap
+        )
+
+    def _no_match(self, best: Alignment | None, sigma: float, cap: float) -> Match:
+        none = np.zeros((0, 2), np.int64)
+        return Match(none, None, 0.0, none, np.zeros(0), best.significance if best else -np.inf, sigma, cap)
+
+
+def _checked_determinant(value: object) -> float | None:
+    if isinstance(value, str) and value == "auto":
+        return None
+    if not isinstance(value, Real) or not 0 < abs(float(value)) < np.inf:
+        raise InputError(f'determinant must be "auto" or a finite number other than 0; got {value!r}.')
+    return float(value)
+
+
+def _far_apart(points: Floats, count: int) -> Indices:
+    """Up to `count` positions, each the farthest from those before it."""
+    chosen, distances = [], np.hypot(*points.T)
+    for _ in range(min(count, len(points))):
+        chosen.append(distances.argmax())
+        reach = np.hypot(*(points - points[chosen[-1]]).T)
+        distances = reach if len(chosen) == 1 else np.minimum(distances, reach)
+    return np.array(chosen)

@@ -1,0 +1,134 @@
+"""Where the ascent starts, and at which determinant: pairs that one affine map brings together.
+
+One hyperedge constrains three candidates by a single number, so a candidate's heaviest hyperedges
+are mostly accidents. Three candidates fix a whole map, though, which the other points can confirm.
+"""
+
+from collections.abc import Iterator
+from math import isqrt
+
+import numpy as np
+
+from hyperclust.arrays import Floats, Indices
+from hyperclust.matching.growth import SIGNIFICANT, Alignment, Sides, grow
+from hyperclust.matching.points import PointSet
+from hyperclust.matching.scan import Field, best_images, is_plausible, polish
+
+ROUNDS = 5
+BASES_PER_ROUND = 24
+# The most triangles that one base is compared with, and the number of them that are polished.
+TRIALS_PER_BASE = 400_000
+IMAGES_PER_BASE = 12
+PROBES = 24
+TURNS = 24
+CANDIDATE_TRIPLES = 3_000
+CANDIDATE_PROBES = 600
+# A map may differ from a given determinant by this factor.
+DETERMINANT_SLACK = 1.4
+
+Range = tuple[float, float]
+
+
+def search(sides: Sides, determinant: float | None, rng: np.random.Generator) -> Alignment | None:
+    """The most significant alignment found. `determinant`, if given, is between the whitened frames."""
+    limits: Range = (-np.inf, np.inf)
+    if determinant is not None:
+        low, high = sorted([determinant / DETERMINANT_SLACK, determinant * DETERMINANT_SLACK])
+        limits = (low, high)
+    best = None
+    for starts in _from_triangles(sides, limits, rng):
+        earlier = best
+        if sides.allowed is not None:
+            starts = [pairs[sides.allows(pairs)] for pairs in starts]
+            starts += _from_candidates(sides, sides.allowed, limits, rng)
+        for pairs in starts:
+            found = grow(sides, pairs)
+            if found is None or not is_plausible(*found.map[:, :2].ravel(), *limits):
+                continue
+            if best is None or found.significance > best.significance:
+                best = found
+        # A shape that is nearly symmetric has wrong alignments that are significant too, so only a
+        # match with little room for a better one ends the search without another round.
+        if best is not None and best.significance > SIGNIFICANT:
+            smaller = min(len(sides.source), len(sides.target))
+            if best is earlier or best.significance > 0.7 * smaller + SIGNIFICANT:
+                break
+    return best
+
+
+def _from_triangles(sides: Sides, limits: Range, rng: np.random.Generator) -> Iterator[list[Indices]]:
+    """Each round's best sets of pairs. Bases come from the smaller set, where more points have partners."""
+    swapped = len(sides.source) > len(sides.target)
+    small, large = (sides.target, sides.source) if swapped else (sides.source, sides.target)
+    if swapped and np.isfinite(limits[0]):
+        limits = (1 / limits[1], 1 / limits[0])
+    field = Field.of(large, max(14, isqrt(TRIALS_PER_BASE // len(large))))
+    seeds = list(_turned(small, large))
+    for _ in range(ROUNDS):
+        for _ in range(BASES_PER_ROUND):
+            seeds.extend(_based(small, field, limits, rng))
+        scores = np.array([polish(field, small.points, partners, *limits) for partners in seeds])
+        best = [seeds[index] for index in _best_distinct(scores, 3)]
+        starts = [np.column_stack([np.flatnonzero(seed >= 0), seed[seed >= 0]]) for seed in best]
+        yield [pairs[:, ::-1] if swapped else pairs for pairs in starts]
+        seeds = []
+
+
+def _turned(small: PointSet, large: PointSet) -> Iterator[Indices]:
+    """Nearest partners under each rotation and reflection, one of which is right if both sets are whole."""
+    turns = np.exp(2j * np.pi * np.arange(TURNS) / TURNS)[:, None]
+    plane = small.points @ [1, 1j]
+    images = np.concatenate([turns * plane, turns * plane.conj()]).ravel()
+    yield from large.nearest(np.column_stack([images.real, images.imag]), 1).reshape(2 * TURNS, -1)
+
+
+def _based(small: PointSet, field: Field, limits: Range, rng: np.random.Generator) -> Iterator[Indices]:
+    """Partners for the corners of one random triangle.
+
+    Wide triangles predict best, and narrow ones are likelier to lie within a partial overlap.
+    """
+    points, reach = small.points, field.neighbours.shape[1]
+    widest = len(points) if reach == len(field.points) else min(reach // 2, len(points))
+    width = round(widest * rng.uniform(0.3, 1)) if widest > 8 else widest
+    first = rng.integers(len(points))
+    around = small.nearest(points[[first]], max(width, 5))[0, 1:]
+    corners = around[rng.integers(len(around), size=(6, 2))]
+    sides = points[corners] - points[first]
+    areas = np.abs(np.linalg.det(sides))
+    if areas.max() < 1e-9:
+        return
+    base, inverse = np.append(first, corners[areas.argmax()]), np.linalg.inv(sides[areas.argmax()].T)
+    probes = (np.delete(points, base, axis=0) - points[first]) @ inverse.T
+    leverage = (probes**2).sum(axis=1) + (1 - probes.sum(axis=1)) ** 2
+    probes = probes[np.argsort(leverage)[:PROBES]]
+    for image in best_images(field, inverse, probes, reach, *limits, IMAGES_PER_BASE):
+        if image[0] >= 0:
+            partners = np.full(len(points), -1)
+            partners[base] = image
+            yield partners
+
+
+def _from_candidates(
+    sides: Sides, allowed: Indices, limits: Range, rng: np.random.Generator
+) -> list[Indices]:
+    """The best sets of pairs that the maps through random triples of the allowed pairs bring together."""
+    inputs = np.column_stack([sides.source.points[allowed[:, 0]], np.ones(len(allowed))])
+    outputs = sides.target.points[allowed[:, 1]]
+    triples = rng.integers(len(allowed), size=(CANDIDATE_TRIPLES, 3))
+    triples = triples[np.abs(np.linalg.det(inputs[triples])) > 1e-9]
+    maps = np.linalg.solve(inputs[triples], outputs[triples])
+    maps = maps[np.array([is_plausible(*linear.ravel(), *limits) for linear in maps[:, :2]], bool)]
+
+    def closeness(maps: Floats, among: Indices | slice) -> Floats:
+        squared = ((inputs[among] @ maps - outputs[among]) ** 2).sum(axis=-1)
+        return 1 / (1 + 2 * len(sides.target) * squared)
+
+    scores = closeness(maps, rng.permutation(len(allowed))[:CANDIDATE_PROBES]).sum(axis=1)
+    gains = closeness(maps[_best_distinct(scores, 4)], slice(None)) - 0.3
+    return [sides.best_assignment(allowed, row) for row in gains]
+
+
+def _best_distinct(scores: Floats, count: int) -> Indices:
+    """The positions of the highest finite scores. Equal scores are one set of pairs, reached twice."""
+    values, positions = np.unique(scores, return_index=True)
+    return positions[np.isfinite(values)][::-1][:count]
