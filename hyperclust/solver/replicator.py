@@ -1,0 +1,190 @@
+"""The clustering game's dynamics (Rota Bulò and Pelillo): x_i ← x_i r_i / f from near the barycentre.
+
+They climb the same f as the exchange ascent with ε = 1, but every vertex starts with a share, so
+the first steps visit every hyperedge. Vertices that die out are dropped, which makes the later
+steps cheap. Where the hyperedges are too many to store, the first steps estimate the rewards from
+tuples drawn by x, afresh each time, until the survivors are few enough.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hyperclust.affinities.base import Affinity
+from hyperclust.arrays import Floats, Indices
+from hyperclust.errors import TooLargeError
+from hyperclust.solver.ascent import Maximum
+from hyperclust.solver.table import WeightTable, can_tabulate, is_listed
+from hyperclust.solver.trace import MAX_ENTRIES, Trace
+
+MAX_VERTICES = 5_000
+MAX_LISTED_VERTICES = 100_000
+# The authors' code takes every vertex whose reward is this share of f, whether or not it holds any x.
+MEMBERSHIP = 0.98
+TOLERANCE = 1e-5
+# A vertex has died out when it holds this much of an even share.
+EXTINCT = 1e-3
+MAX_STEPS = 3_000
+MAX_WEIGHTS_VISITED = 3_000_000_000
+SAMPLED_STEPS = 60
+SAMPLED_HEADS = 1_000
+MAX_REVIVALS = 5
+MAX_TRACED_STEPS = 600
+
+Watcher = Callable[[Indices, Floats, Floats], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Equilibrium(Maximum):
+    """Where the game comes to rest.
+
+    Attributes:
+        members: The vertices whose reward is above 0.98 f, ascending. Empty when f is 0.
+    """
+
+    members: Indices
+
+
+def check_size(affinity: Affinity, n: int) -> None:
+    """Refuse more vertices than the game can play on."""
+    limit = MAX_LISTED_VERTICES if is_listed(affinity) else MAX_VERTICES
+    if n > limit:
+        raise TooLargeError(
+            f"The clustering game weighs hyperedges among all vertices, and takes at most {limit:,}; got {n:,}."
+        )
+
+
+def play(
+    affinity: Affinity,
+    vertices: Indices,
+    rng: np.random.Generator,
+    table: WeightTable | None = None,
+    watch: Watcher | None = None,
+) -> Equilibrium:
+    """Play one game among `vertices` (ascending).
+
+    `table` may bring their complete `WeightTable`. `watch` is given every state: the positions of
+    the vertices still alive, their x and their rewards.
+    """
+    n = len(vertices)
+    check_size(affinity, n)
+    # The barycentre itself can be a saddle, as between two equal cliques.
+    x = rng.uniform(0.99, 1.01, n)
+    alive, x = np.arange(n), x / x.sum()
+    if table is None and can_tabulate(affinity, n):
+        table = WeightTable.complete(affinity, vertices)
+    if table is None:
+        alive, x = _play_on_samples(affinity, vertices, x, rng, watch)
+
+    at_rest = False
+    rewards = np.zeros(n)
+    for revival in range(MAX_REVIVALS + 1):
+        tabulated = can_tabulate(affinity, len(alive))
+        if tabulated:
+            current = _table_on(alive, table, affinity, vertices)
+            alive, x, earned, at_rest = _play_on_table(current, alive, x, EXTINCT / n, watch)
+            rewards[alive] = earned
+        unpriced = np.setdiff1d(np.arange(n), alive) if tabulated else np.arange(n)
+        if len(unpriced):
+            rewards[unpriced] = affinity.rewards(vertices[alive], x, vertices[unpriced])
+        f = float(x @ rewards[alive])
+        # In exact arithmetic no share reaches zero, and one that earns more than f grows back.
+        fitter = unpriced[rewards[unpriced] > f * 1.01]
+        if not (at_rest and len(fitter)) or revival == MAX_REVIVALS:
+            break
+        shares = np.zeros(n)
+        shares[alive], shares[fitter] = x, 0.01 / n
+        alive = np.flatnonzero(shares)
+        x, at_rest = shares[alive] / shares.sum(), False
+
+    members = rewards > MEMBERSHIP * f if f > 0 else np.zeros(n, bool)
+    core = members[alive] & (x > EXTINCT / len(alive))
+    return Equilibrium(
+        vertices[alive[core]], x[core] / x[core].sum(), f, affinity.order, at_rest, vertices[members]
+    )
+
+
+def trace_game(affinity: Affinity, vertices: Indices, rng: np.random.Generator) -> Trace:
+    """Replay `play` with the same generator, recording x and the rewards of all `vertices`."""
+    states: list[tuple[Floats, Floats]] = []
+    limit = min(MAX_TRACED_STEPS, MAX_ENTRIES // len(vertices))
+    last: list[tuple[Indices, Floats, Floats]] = []
+
+    def record(alive: Indices, shares: Floats, earned: Floats) -> None:
+        x, rewards = np.zeros((2, len(vertices)))
+        x[alive], rewards[alive] = shares, earned
+        dead = np.setdiff1d(np.arange(len(vertices)), alive, assume_unique=True)
+        if len(dead):
+            rewards[dead] = affinity.rewards(vertices[alive], shares, vertices[dead])
+        states.append((x, rewards))
+
+    def watch(alive: Indices, shares: Floats, earned: Floats) -> None:
+        if len(states) < limit:
+            record(alive, shares, earned)
+        else:
+            last[:] = [(alive, shares.copy(), earned)]
+
+    end = play(affinity, vertices, rng, watch=watch)
+    if not end.score:
+        reason = "No hyperedge has any weight, so there is nothing to play for."
+    elif end.exact:
+        reason = "x is at rest: every surviving vertex earns f."
+    else:
+        reason = "The game reached its limit of steps before x came to rest."
+    if last:
+        record(*last[0])
+        reason += f" The last state follows many small steps after step {limit - 1}."
+    xs, all_rewards = (np.array(column) for column in zip(*states, strict=True))
+    f = (xs * all_rewards).sum(axis=1)
+    return Trace(vertices, xs, all_rewards, f, np.zeros((0, 2), np.int64), np.zeros(0), 1.0, reason)
+
+
+def _table_on(
+    alive: Indices, whole: WeightTable | None, affinity: Affinity, vertices: Indices
+) -> WeightTable:
+    if whole is None:
+        return WeightTable.complete(affinity, vertices[alive])
+    return whole if len(alive) == whole.n else whole.within(np.isin(np.arange(whole.n), alive))
+
+
+def _play_on_table(
+    table: WeightTable, alive: Indices, x: Floats, floor: float, watch: Watcher | None
+) -> tuple[Indices, Floats, Floats, bool]:
+    """The survivors, their x and rewards, and whether they came to rest."""
+    steps_left, visits_left = MAX_STEPS, MAX_WEIGHTS_VISITED
+    if watch:
+        watch(alive, x, table.replicate(x, 0, TOLERANCE, floor)[2])
+    while True:
+        allowed = min(steps_left, visits_left // max(1, len(table.weights)), 1 if watch else MAX_STEPS)
+        steps, at_rest, rewards = table.replicate(x, allowed, TOLERANCE, floor)
+        steps_left, visits_left = steps_left - steps, visits_left - steps * len(table.weights)
+        if watch and steps:
+            watch(alive, x, rewards)
+        if at_rest or not allowed:
+            return alive, x, rewards, at_rest
+        kept = x >= floor
+        if 5 * np.count_nonzero(~kept) > len(x):
+            table, alive, x = table.within(kept), alive[kept], x[kept] / x[kept].sum()
+
+
+def _play_on_samples(
+    affinity: Affinity, vertices: Indices, x: Floats, rng: np.random.Generator, watch: Watcher | None
+) -> tuple[Indices, Floats]:
+    """A reward is the mean weight of a vertex joined to tuples drawn by x, so a sample of those estimates it."""
+    alive = np.arange(len(vertices))
+    for _ in range(SAMPLED_STEPS):
+        heads = np.sort(rng.choice(len(x), (SAMPLED_HEADS, affinity.order - 1), p=x), axis=1)
+        heads = heads[np.diff(heads, axis=1).all(axis=1)]
+        weights = WeightTable.joining(affinity, vertices[alive], heads).weights.reshape(-1, len(x))
+        rewards = weights.sum(axis=0, dtype=np.float64) / SAMPLED_HEADS
+        if watch:
+            watch(alive, x, rewards)
+        if not x @ rewards:
+            break
+        x = x * rewards / (x @ rewards)
+        kept = x >= EXTINCT / len(vertices)
+        alive, x = alive[kept], x[kept] / x[kept].sum()
+        if can_tabulate(affinity, len(alive)):
+            break
+    return alive, x
