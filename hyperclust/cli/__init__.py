@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hyperclust.cli import serve
+from hyperclust.cli import cluster, serve
 from hyperclust.errors import InputError
 
 app = typer.Typer(
@@ -15,8 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.callback()(lambda: None)
 app.command("app")(serve.serve)
+app.command("cluster")(cluster.cluster)
 
 
 def main(arguments: list[str] | None = None) -> None:

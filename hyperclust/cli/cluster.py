@@ -1,0 +1,158 @@
+"""`hyperclust cluster`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hyperclust.cli import output
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from hyperclust.arrays import Indices
+
+_WIDTHS = {"circle": 2, "plane": 3, "homography": 4, "fundamental": 4}
+
+
+@dataclass(frozen=True)
+class _Input:
+    """What to fit, and how to present the fitted estimator."""
+
+    data: Any
+    notes: list[str]
+    table: Callable[["Indices"], "pd.DataFrame"]
+    figure: Callable[[Any], Any]
+    rows: "Indices | None" = None  # The file's row for each row of the data, where some were left out.
+
+
+def cluster(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A table, a graph, or a folder or zip of images.")
+    ],
+    affinity: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="gaussian, line, circle, plane, subspace, homography, fundamental, or precomputed for a graph.",
+        ),
+    ] = "gaussian",
+    columns: Annotated[
+        str | None, typer.Option(metavar="A,B", help="The coordinates, by name or by place from 1.")
+    ] = None,
+    sigma: output.SigmaOption = "auto",
+    epsilon: output.EpsilonOption = "auto",
+    n_clusters: Annotated[int | None, typer.Option(min=1, help="Keep this many of the best.")] = None,
+    refine: Annotated[bool, typer.Option(help="Grow each core to its full membership.")] = True,
+    subspace_dimension: Annotated[int, typer.Option(min=1, help="For the subspace affinity.")] = 3,
+    max_angle: Annotated[
+        float | None,
+        typer.Option(min=0, help="Keep Extended Yale B images lit within these degrees of frontal."),
+    ] = None,
+    seed: output.SeedOption = 0,
+    jobs: Annotated[int, typer.Option(help="Threads; -1 is one a core. The result is the same.")] = -1,
+    as_json: output.JsonOption = False,
+    plot: output.PlotOption = None,
+) -> None:
+    """Cluster points, images or a graph.
+
+    Prints the input's rows with a cluster column, in which -1 means "in no cluster".
+    """
+    from hyperclust import AffinityClustering
+
+    estimator = AffinityClustering(
+        affinity,
+        sigma=output.number_or_auto(sigma, "--sigma"),
+        epsilon=output.number_or_auto(epsilon, "--epsilon"),
+        n_clusters=n_clusters,
+        refine=refine,
+        subspace_dimension=subspace_dimension,
+        random_state=seed,
+        n_jobs=jobs,
+    )
+    if affinity == "precomputed":
+        given = _graph(file)
+    elif file.is_dir() or file.suffix.lower() == ".zip":
+        given = _images(file, affinity, max_angle)
+    else:
+        given = _table(file, affinity, columns)
+    for note in given.notes:
+        output.note(note)
+    with output.progress_bar() as progress:
+        fit = estimator.set_params(progress=progress).fit(given.data)
+    scale = "" if fit.sigma_ is None else f"sigma {fit.sigma_:.4g}, "
+    output.note(
+        f"{len(fit.clusters_)} cluster(s); {(fit.labels_ < 0).sum():,} of {len(fit.labels_):,} ungrouped; "
+        f"{scale}epsilon 1/{1 / fit.epsilon_:.4g}."
+    )
+    output.emit(
+        table=lambda: given.table(fit.labels_),
+        record=lambda: _record(fit, given),
+        figure=lambda: given.figure(fit),
+        as_json=as_json,
+        plot=plot,
+    )
+
+
+def _record(fit: Any, given: _Input) -> dict[str, Any]:
+    """The estimator's attributes, with indices that count every row of the input."""
+    table, clusters = given.table(fit.labels_), fit.clusters_
+    if given.rows is None:
+        names = {f"{table.columns[0]}s": table.iloc[:, 0].tolist()}
+    else:
+        names = {}
+        clusters = [replace(c, members=given.rows[c.members], core=given.rows[c.core]) for c in clusters]
+    labels = table["cluster"].to_numpy()
+    return names | {"labels": labels, "clusters": clusters, "sigma": fit.sigma_, "epsilon": fit.epsilon_}
+
+
+def _table(file: Path, affinity: str, columns: str | None) -> _Input:
+    from hyperclust.io.columns import read_points
+    from hyperclust.io.text import read_bytes
+
+    chosen = columns.split(",") if columns else None
+    features = affinity in ("gaussian", "subspace")
+    read = read_points(read_bytes(file), file.name, chosen, width=_WIDTHS.get(affinity), features=features)
+
+    def figure(fit: Any) -> Any:
+        from hyperclust.plots.points import points_figure
+
+        if _WIDTHS.get(affinity) == 4:  # Matches are drawn where they lie in the first view.
+            return points_figure(read.points[:, :2], fit.labels_, names=read.columns)
+        return points_figure(read.points, fit.labels_, fit.clusters_, sigma=fit.sigma_, names=read.columns)
+
+    used = ", ".join(read.columns) if len(read.columns) <= 8 else f"{len(read.columns)} columns"
+    notes = [f"Coordinates: {used}.", *read.notes]
+    return _Input(read.points, notes, read.labelled, figure, read.complete.nonzero()[0])
+
+
+def _graph(file: Path) -> _Input:
+    import pandas as pd
+
+    from hyperclust.io.graphs import read_graph
+    from hyperclust.io.text import read_bytes
+    from hyperclust.plots.networks import network_figure
+
+    graph = read_graph(read_bytes(file), file.name)
+    return _Input(
+        graph,
+        list(graph.notes),
+        lambda labels: pd.DataFrame({"node": list(graph.nodes), "cluster": labels}),
+        lambda fit: network_figure(graph, fit.labels_),
+    )
+
+
+def _images(file: Path, affinity: str, max_angle: float | None) -> _Input:
+    import pandas as pd
+
+    from hyperclust.io.image_sets import read_image_set
+
+    images = read_image_set(file)
+    return _Input(
+        images.rows,
+        list(images.notes),
+        lambda labels: pd.DataFrame({"name": list(images.names), "cluster": labels}),
+        lambda fit: None,
+    )

@@ -1,0 +1,60 @@
+"""A visitor's own table, with a picker for its columns."""
+
+import streamlit as st
+
+from hyperclust.errors import InputError
+from hyperclust.io.columns import PointTable, guess_columns, guess_labels, numeric_columns, select_points
+from hyperclust.io.tables import TABLE_SUFFIXES, read_table
+from hyperclust.ui.state import plain, remember
+
+
+def table_upload(label: str, key: str, width: int | None = None, *, labels: bool = True) -> PointTable | None:
+    """The points in an uploaded table, or None while there is no file.
+
+    Args:
+        width: How many coordinates are needed, if that is fixed.
+        labels: Whether to offer a column of true labels.
+    """
+    file = st.file_uploader(
+        label,
+        TABLE_SUFFIXES,
+        key=key,
+        help="One point a row. Columns named x, y, z are taken as the coordinates. Only you see the file.",
+    )
+    if file is None:
+        return None
+    table = remember(f"{key} table", file.file_id, lambda: read_table(file.getvalue(), file.name), keep=1)
+    numeric = numeric_columns(table)
+    try:
+        guess = guess_columns(table, file.name, width=width)
+    except InputError:
+        guess = numeric[: width or 2]
+        st.info("The columns' names do not say which are the coordinates. Check the choice below.")
+    columns = st.multiselect(
+        "Coordinates",
+        list(table.columns),
+        guess,
+        key=f"_{key}_columns_{file.file_id}_{width}",
+        help="The columns that place each point, in order.",
+    )
+    truth = None
+    if labels:
+        options = [column for column in table.columns if column not in columns]
+        likely = guess_labels(table)
+        truth = st.selectbox(
+            "True labels",
+            options,
+            options.index(likely) if likely in options else None,
+            key=f"_{key}_labels_{file.file_id}",
+            placeholder="None",
+            help="Used only to score the result. -1, an empty cell or the word outlier marks an outlier.",
+        )
+    points = remember(
+        f"{key} points",
+        (file.file_id, columns, truth),
+        lambda: select_points(table, file.name, columns, truth),
+        keep=1,
+    )
+    for note in points.notes:
+        st.warning(plain(note))
+    return points
