@@ -7,7 +7,7 @@ from hyperclust.arrays import Floats, Indices, kernel
 
 
 class TriangleAffinity(ScaledAffinity):
-    """Vertex v is the candidate match of source point `candidates[v, 0]` with target point `candidates[v, 1]`.
+    """Vertex v is a candidate match: source point `candidates[v, 0]` with target point `candidates[v, 1]`.
 
     For three candidates d = S - S′/det A, where S and S′ are the areas of their triangles in the
     source and in the target. Areas are signed, so a mirror image is a negative determinant.

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hyperclust.cli import cluster, serve
+from hyperclust.cli import cluster, graphs, match, serve
 from hyperclust.errors import InputError
 
 app = typer.Typer(
@@ -16,7 +16,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("app")(serve.serve)
+app.command("match")(match.match)
 app.command("cluster")(cluster.cluster)
+app.command("densest")(graphs.densest)
+app.command("cuts")(graphs.cuts)
+app.command("submatrix")(graphs.submatrix)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -7,9 +7,21 @@ from skimage.measure import find_contours
 
 from hyperclust.arrays import Floats, Mask
 from hyperclust.errors import InputError
+from hyperclust.io.images import decode_image
 
 # A smaller figure has no outline to speak of.
 MIN_PIXELS = 16
+# Larger images are thinned to this many pixels a side before they are traced.
+MAX_SIDE = 2_000
+LANDMARKS = 60
+
+
+def read_silhouette(data: bytes, name: str) -> Floats:
+    """The outline in an image file, in the file's own pixels, with y upwards."""
+    image = decode_image(data, name)
+    step = -(-max(image.shape) // MAX_SIDE)
+    # Rows are counted from the bottom, so it is the bottom row that must be kept.
+    return step * silhouette_outline(image[::-step, ::step][::-1], name)
 
 
 def silhouette_outline(image: Floats, name: str = "the image") -> Floats:
@@ -47,7 +59,7 @@ def along(outline: Floats, fractions: Floats, ruler: Floats | None = None) -> Fl
     return np.column_stack([np.interp(fractions * lengths[-1], lengths, axis) for axis in closed.T])
 
 
-def landmarks(outline: Floats, count: int) -> Floats:
+def landmarks(outline: Floats, count: int = LANDMARKS) -> Floats:
     """`count` points that fall on the same places of every affine image of the outline.
 
     They are evenly spaced in the frame that makes the enclosed region's covariance round, starting

@@ -10,8 +10,6 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.matching.points import MIN_POINTS, PointSet
 
-# A match is reported when it is 10 to this power times likelier than chance.
-SIGNIFICANT = 3.0
 # Rounding, in the whitened frame: exact data has this variance.
 LEAST_VARIANCE = 1e-14
 # The residuals' covariance leans towards a circle with the weight of this many pairs.
@@ -28,11 +26,20 @@ class Sides:
     allowed: Indices | None = None
 
     def options(self, mapped: Floats, points: Indices, count: int) -> Indices:
-        """The allowed pairs of these source points, or else each with the `count` targets nearest its image."""
+        """The allowed pairs of these source points, or else each with `count` targets near its image."""
         if self.allowed is not None:
             return self.allowed[np.isin(self.allowed[:, 0], points)]
         nearest = self.target.nearest(mapped[points], count)
         return np.column_stack([np.repeat(points, nearest.shape[1]), nearest.ravel()])
+
+    @property
+    def bar(self) -> float:
+        """The log10 Bayes factor that a match must pass.
+
+        Accidents reach about 2 among a dozen points and stay below 0 from twenty on, where choosing
+        the pairs costs more.
+        """
+        return float(np.clip(4.5 - min(len(self.source), len(self.target)) / 8, 0, 3))
 
     def allows(self, pairs: Indices) -> Mask:
         """Which of `pairs` the user allows."""
@@ -67,8 +74,8 @@ class Alignment:
         mapped: The image of every source point.
         noise: The covariance of the residuals.
         significance: log10 of the Bayes factor between "these pairs are images under some map, with
-            some noise" and "the target is a fresh draw from its own density". It charges for the
-            choice of the pairs, the map and the noise.
+            some noise" and "the target is a fresh draw from its own density", less the bar. It
+            charges for the choice of the pairs, the map and the noise. Above 0 is a match.
     """
 
     def __init__(self, sides: Sides, pairs: Indices) -> None:
@@ -94,7 +101,7 @@ class Alignment:
         evidence = lgamma(spare) - spare * log(2 * pi * spare * variance)
         evidence -= 3 * log(2 * pi) + log(max(np.linalg.det(scatter), 1.0))
         evidence -= self._background[pairs[:, 1]].sum() + sides.log_matchings(size)
-        self.significance = float(evidence / log(10))
+        self.significance = float(evidence / log(10)) - sides.bar
 
     @property
     def determinant(self) -> float:
@@ -108,8 +115,11 @@ class Alignment:
         shapes *= np.trace(np.linalg.solve(shapes, covariance), axis1=1, axis2=2)[:, None, None] / 2
         return (spare * covariance + ROUNDNESS * shapes[np.linalg.det(shapes).argmin()]) / (spare + ROUNDNESS)
 
-    def paired_again(self) -> Indices:
-        """The one-to-one pairs that are likeliest under this map; a point may stay single."""
+    def paired_again(self, leniency: float = 0.0) -> Indices:
+        """The one-to-one pairs that are likeliest under this map; a point may stay single.
+
+        `leniency` is added to every pair's log odds.
+        """
         n, m = len(self.sides.source), len(self.sides.target)
         options = self.sides.options(self.mapped, np.arange(n), 10)
         i, j = options.T
@@ -124,7 +134,7 @@ class Alignment:
         # A small start is expected to grow, so a pair is priced as if half the points had partners.
         size = min(max(len(self.pairs), min(n, m) // 2), min(n, m) - 1)
         price = self.sides.log_matchings(size + 1) - self.sides.log_matchings(size)
-        return self.sides.best_assignment(options, likelihood - self._background[j] - price)
+        return self.sides.best_assignment(options, likelihood - self._background[j] - price + leniency)
 
 
 def grow(sides: Sides, pairs: Indices) -> Alignment | None:

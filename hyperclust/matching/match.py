@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from hyperclust.arrays import Floats, Indices
-from hyperclust.matching.growth import SIGNIFICANT
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +17,8 @@ class Match:
         score: f(x) at the maximizer that the match started as, or 0 when there is no match.
         core: The maximizer's support, as pairs of rows.
         weights: x on the core.
-        significance: log10 of how much likelier the pairs are as a match than as an accident.
-            When there is no match, that of the best pairs found.
+        significance: By how many powers of ten the evidence passes what is asked of a match; below 0,
+            chance explains the pairs. When there is no match, that of the best pairs found.
         sigma: The σ_d used, in the source's units of area.
         epsilon: The ε used.
     """
@@ -53,5 +52,5 @@ class Match:
         if self.determinant is None:
             return "No match: no affine map that was tried brings the sets closer than chance would."
         mirror = " (a mirror image)" if self.determinant < 0 else ""
-        doubt = "" if self.significance > SIGNIFICANT else " They fit no better than chance would."
+        doubt = "" if self.significance > 0 else " They fit no better than chance would."
         return f"{len(self.pairs)} pairs under a map of determinant {self.determinant:.4g}{mirror}.{doubt}"

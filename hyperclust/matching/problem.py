@@ -1,5 +1,6 @@
 """Matching as clustering: the right candidate matches are one dense group in a hypergraph."""
 
+from dataclasses import replace
 from functools import cached_property
 from numbers import Integral, Real
 
@@ -11,14 +12,15 @@ from hyperclust.affinities.triangles import TriangleAffinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.matching.candidates import checked_candidates, first_rows, to_points, to_rows
-from hyperclust.matching.growth import SIGNIFICANT, Alignment, Sides, grow
+from hyperclust.matching.growth import Alignment, Sides, grow
 from hyperclust.matching.match import Match
 from hyperclust.matching.points import MIN_POINTS, PointSet
 from hyperclust.matching.search import search
 from hyperclust.parameters import number_or_auto
 from hyperclust.solver.ascent import Maximum, ascend
-from hyperclust.solver.priors import heaviest_prior, smallest_size
+from hyperclust.solver.priors import heaviest_prior, poor_prior, smallest_size
 from hyperclust.solver.replicator import play
+from hyperclust.solver.trace import Trace, trace_ascent
 
 # The plain method and the game weigh hyperedges among all candidates: 50 points against 50.
 MAX_PLAIN_CANDIDATES = 2_500
@@ -30,6 +32,9 @@ CORE_POINTS = 40
 CORE_CANDIDATES = 8_000
 # σ_d, in root-mean-square area errors of the pairs that the search found.
 SIGMA_IN_ERRORS = 2.5
+# The evidence prices a lone point by the whole set's density, which is above the clutter's. Once a
+# match is certain, pairs get this much benefit of the doubt, in log odds.
+LENIENCY = 2.5
 
 
 def match_points(
@@ -106,7 +111,7 @@ class MatchingProblem:
         """Ascend from the pairs that the search found, and grow the maximizer."""
         cap = self.cap(epsilon, CORE_SIZE)
         start, size = self.alignment, max(smallest_size(cap), MIN_POINTS)
-        if start is None or start.significance <= SIGNIFICANT:
+        if start is None or start.significance <= 0:
             return self._no_match(start, self._sigma(sigma), cap)
         # Neighbours make tiny triangles, which agree under any map, so the sample is spread out.
         count = max(CORE_POINTS, 3 * size // 2)
@@ -120,21 +125,22 @@ class MatchingProblem:
         affinity = self._affinity(candidates, sigma)
         maximum = ascend(affinity, np.arange(min(size, len(candidates))), cap, np.arange(len(candidates)))
         grown = grow(self.sides, self._one_to_one(affinity, maximum, maximum.support))
-        if grown is None or grown.significance <= SIGNIFICANT:
+        if grown is None or grown.significance <= 0:
             return self._no_match(grown, affinity.sigma, cap)
-        return self._match(grown, affinity, maximum, cap)
+        final = Alignment(self.sides, max(grown.paired_again(LENIENCY), grown.pairs, key=len))
+        return replace(self._match(final, affinity, maximum, cap), significance=grown.significance)
 
     def plain(self, sigma: float | str = "auto", epsilon: float | str = "auto") -> Match:
         """The paper's method: the support of the best maximizer that Algorithm 2's priors lead to."""
         affinity, cap = self.affinity(sigma), self.cap(epsilon)
         maximum = max(self.maxima(affinity, cap).values(), key=lambda maximum: maximum.score)
-        return self.as_match(affinity, maximum, maximum.support, cap)
+        return self._as_match(affinity, maximum, maximum.support, cap)
 
     def game(self, sigma: float | str = "auto") -> Match:
         """The clustering game on the same affinity: the candidates whose reward is within 2% of f."""
         affinity = self.affinity(sigma)
         end = play(affinity, np.arange(affinity.n_vertices), np.random.default_rng(self.random_state))
-        return self.as_match(affinity, end, end.members, 1.0)
+        return self._as_match(affinity, end, end.members, 1.0)
 
     def affinity(self, sigma: float | str = "auto") -> TriangleAffinity:
         """The affinity among all candidates."""
@@ -162,13 +168,16 @@ class MatchingProblem:
 
     def maxima(self, affinity: TriangleAffinity, cap: float) -> dict[int, Maximum]:
         """The maximum that Algorithm 2's prior leads to, for each of a sample of candidates."""
-        vertices, size = np.arange(affinity.n_vertices), max(smallest_size(cap), affinity.order)
+        vertices = np.arange(affinity.n_vertices)
         starts = np.random.default_rng(self.random_state).permutation(vertices)[:PLAIN_STARTS].tolist()
-        return {
-            v: ascend(affinity, heaviest_prior(affinity, v, size, vertices), cap, vertices) for v in starts
-        }
+        return {v: ascend(affinity, _prior(affinity, cap, v), cap, vertices) for v in starts}
 
-    def as_match(self, affinity: TriangleAffinity, maximum: Maximum, members: Indices, cap: float) -> Match:
+    def trace(self, affinity: TriangleAffinity, cap: float, start: int, prior: str = "heaviest") -> Trace:
+        """Replay the ascent from the "heaviest" or the "poor" prior of the candidate `start`."""
+        vertices = np.arange(affinity.n_vertices)
+        return trace_ascent(affinity, _prior(affinity, cap, start, prior), cap, vertices)
+
+    def _as_match(self, affinity: TriangleAffinity, maximum: Maximum, members: Indices, cap: float) -> Match:
         """These candidates as they stand, made one to one."""
         pairs = self._one_to_one(affinity, maximum, members)
         if len(pairs) < MIN_POINTS or not maximum.score:
@@ -214,6 +223,11 @@ class MatchingProblem:
     def _no_match(self, best: Alignment | None, sigma: float, cap: float) -> Match:
         none = np.zeros((0, 2), np.int64)
         return Match(none, None, 0.0, none, np.zeros(0), best.significance if best else -np.inf, sigma, cap)
+
+
+def _prior(affinity: TriangleAffinity, cap: float, start: int, kind: str = "heaviest") -> Indices:
+    build = heaviest_prior if kind == "heaviest" else poor_prior
+    return build(affinity, start, max(smallest_size(cap), affinity.order), np.arange(affinity.n_vertices))
 
 
 def _checked_determinant(value: object) -> float | None:

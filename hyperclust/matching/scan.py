@@ -10,11 +10,27 @@ from hyperclust.matching.points import PointSet
 
 # The grid covers this many standard deviations around the centre.
 REACH = 3.5
-# Between whitened frames only clutter and missing parts stretch a map; more than this is a collapse.
+# A map that stretches more than this, both as given and between the whitened frames, is a collapse.
 MAX_STRETCH = 5.0
 # A trial is dropped once its probes have missed this much more than they have hit.
 GIVE_UP = -3.5
 POLISH_STEPS = 16
+
+
+class Limits(NamedTuple):
+    """The range of a map's determinant, and the width over the length of the sets before and after it."""
+
+    lowest: float
+    highest: float
+    before: float
+    after: float
+
+    def inverse(self) -> "Limits":
+        """The same limits on the inverse map."""
+        bounds = (
+            (self.lowest, self.highest) if self.highest == np.inf else (1 / self.highest, 1 / self.lowest)
+        )
+        return Limits(*bounds, self.after, self.before)
 
 
 class Field(NamedTuple):
@@ -53,16 +69,19 @@ def _nearest(grid: Indices, x: float, y: float) -> int:
 
 
 @kernel
-def is_plausible(a: float, b: float, c: float, d: float, lowest: float, highest: float) -> bool:
-    """Whether the matrix [[a, b], [c, d]] keeps its shape and has a determinant in this range."""
+def is_plausible(a: float, b: float, c: float, d: float, limits: Limits) -> bool:
+    """Whether [[a, b], [c, d]] has an allowed determinant, and keeps shapes in the whitened or the given frames."""
+    lowest, highest, before, after = limits
     determinant = a * d - b * c
-    keeps_shape = a * a + b * b + c * c + d * d < (MAX_STRETCH + 1 / MAX_STRETCH) * abs(determinant)
+    whitened = a * a + b * b + c * c + d * d
+    given = (a * a * before + b * b / before) / after + (c * c * before + d * d / before) * after
+    keeps_shape = min(whitened, given) < (MAX_STRETCH + 1 / MAX_STRETCH) * abs(determinant)
     return keeps_shape and lowest <= determinant <= highest
 
 
 @kernel
 def best_images(
-    field: Field, inverse: Floats, probes: Floats, reach: int, lowest: float, highest: float, count: int
+    field: Field, inverse: Floats, probes: Floats, reach: int, limits: Limits, count: int
 ) -> Indices:
     """The `count` triangles of the field that a base triangle most likely maps to; rows of -1 if fewer.
 
@@ -81,7 +100,7 @@ def best_images(
                 vx, vy = points[k, 0] - x, points[k, 1] - y
                 a, b = ux * inverse[0, 0] + vx * inverse[1, 0], ux * inverse[0, 1] + vx * inverse[1, 1]
                 c, d = uy * inverse[0, 0] + vy * inverse[1, 0], uy * inverse[0, 1] + vy * inverse[1, 1]
-                if not is_plausible(a, b, c, d, lowest, highest):
+                if not is_plausible(a, b, c, d, limits):
                     continue
                 trial += 1
                 used_by[i] = used_by[j] = used_by[k] = trial
@@ -104,7 +123,7 @@ def best_images(
 
 
 @kernel
-def polish(field: Field, points: Floats, partners: Indices, lowest: float, highest: float) -> float:
+def polish(field: Field, points: Floats, partners: Indices, limits: Limits) -> float:
     """Alternate between fitting a map to the pairs and pairing again; return the pairs' log-likelihood ratio.
 
     `partners` holds each point's partner in the field or -1, and is updated in place. A point far
@@ -115,7 +134,7 @@ def polish(field: Field, points: Floats, partners: Indices, lowest: float, highe
     score = -np.inf
     for _ in range(POLISH_STEPS):
         count = _fit(field, points, partners, fit, leverage, noise)
-        if count < 3 or not is_plausible(fit[0, 0], fit[0, 1], fit[1, 0], fit[1, 1], lowest, highest):
+        if count < 3 or not is_plausible(fit[0, 0], fit[0, 1], fit[1, 0], fit[1, 1], limits):
             return -np.inf
         previous, score = score, _pair(field, points, partners, fit, leverage, noise, count, gains, owners)
         if score == previous:

@@ -10,9 +10,9 @@ from math import isqrt
 import numpy as np
 
 from hyperclust.arrays import Floats, Indices
-from hyperclust.matching.growth import SIGNIFICANT, Alignment, Sides, grow
+from hyperclust.matching.growth import Alignment, Sides, grow
 from hyperclust.matching.points import PointSet
-from hyperclust.matching.scan import Field, best_images, is_plausible, polish
+from hyperclust.matching.scan import Field, Limits, best_images, is_plausible, polish
 
 ROUNDS = 5
 BASES_PER_ROUND = 24
@@ -26,15 +26,13 @@ CANDIDATE_PROBES = 600
 # A map may differ from a given determinant by this factor.
 DETERMINANT_SLACK = 1.4
 
-Range = tuple[float, float]
-
 
 def search(sides: Sides, determinant: float | None, rng: np.random.Generator) -> Alignment | None:
     """The most significant alignment found. `determinant`, if given, is between the whitened frames."""
-    limits: Range = (-np.inf, np.inf)
+    low, high = -np.inf, np.inf
     if determinant is not None:
         low, high = sorted([determinant / DETERMINANT_SLACK, determinant * DETERMINANT_SLACK])
-        limits = (low, high)
+    limits = Limits(low, high, float(sides.source.circle[0, 0]), float(sides.target.circle[0, 0]))
     best = None
     for starts in _from_triangles(sides, limits, rng):
         earlier = best
@@ -43,31 +41,30 @@ def search(sides: Sides, determinant: float | None, rng: np.random.Generator) ->
             starts += _from_candidates(sides, sides.allowed, limits, rng)
         for pairs in starts:
             found = grow(sides, pairs)
-            if found is None or not is_plausible(*found.map[:, :2].ravel(), *limits):
+            if found is None or not _allows(limits, found.map):
                 continue
             if best is None or found.significance > best.significance:
                 best = found
         # A shape that is nearly symmetric has wrong alignments that are significant too, so only a
         # match with little room for a better one ends the search without another round.
-        if best is not None and best.significance > SIGNIFICANT:
+        if best is not None and best.significance > 0:
             smaller = min(len(sides.source), len(sides.target))
-            if best is earlier or best.significance > 0.7 * smaller + SIGNIFICANT:
+            if best is earlier or best.significance > 0.4 * smaller:
                 break
     return best
 
 
-def _from_triangles(sides: Sides, limits: Range, rng: np.random.Generator) -> Iterator[list[Indices]]:
+def _from_triangles(sides: Sides, limits: Limits, rng: np.random.Generator) -> Iterator[list[Indices]]:
     """Each round's best sets of pairs. Bases come from the smaller set, where more points have partners."""
     swapped = len(sides.source) > len(sides.target)
     small, large = (sides.target, sides.source) if swapped else (sides.source, sides.target)
-    if swapped and np.isfinite(limits[0]):
-        limits = (1 / limits[1], 1 / limits[0])
+    limits = limits.inverse() if swapped else limits
     field = Field.of(large, max(14, isqrt(TRIALS_PER_BASE // len(large))))
     seeds = list(_turned(small, large))
     for _ in range(ROUNDS):
         for _ in range(BASES_PER_ROUND):
             seeds.extend(_based(small, field, limits, rng))
-        scores = np.array([polish(field, small.points, partners, *limits) for partners in seeds])
+        scores = np.array([polish(field, small.points, partners, limits) for partners in seeds])
         best = [seeds[index] for index in _best_distinct(scores, 3)]
         starts = [np.column_stack([np.flatnonzero(seed >= 0), seed[seed >= 0]]) for seed in best]
         yield [pairs[:, ::-1] if swapped else pairs for pairs in starts]
@@ -82,7 +79,7 @@ def _turned(small: PointSet, large: PointSet) -> Iterator[Indices]:
     yield from large.nearest(np.column_stack([images.real, images.imag]), 1).reshape(2 * TURNS, -1)
 
 
-def _based(small: PointSet, field: Field, limits: Range, rng: np.random.Generator) -> Iterator[Indices]:
+def _based(small: PointSet, field: Field, limits: Limits, rng: np.random.Generator) -> Iterator[Indices]:
     """Partners for the corners of one random triangle.
 
     Wide triangles predict best, and narrow ones are likelier to lie within a partial overlap.
@@ -101,7 +98,7 @@ def _based(small: PointSet, field: Field, limits: Range, rng: np.random.Generato
     probes = (np.delete(points, base, axis=0) - points[first]) @ inverse.T
     leverage = (probes**2).sum(axis=1) + (1 - probes.sum(axis=1)) ** 2
     probes = probes[np.argsort(leverage)[:PROBES]]
-    for image in best_images(field, inverse, probes, reach, *limits, IMAGES_PER_BASE):
+    for image in best_images(field, inverse, probes, reach, limits, IMAGES_PER_BASE):
         if image[0] >= 0:
             partners = np.full(len(points), -1)
             partners[base] = image
@@ -109,7 +106,7 @@ def _based(small: PointSet, field: Field, limits: Range, rng: np.random.Generato
 
 
 def _from_candidates(
-    sides: Sides, allowed: Indices, limits: Range, rng: np.random.Generator
+    sides: Sides, allowed: Indices, limits: Limits, rng: np.random.Generator
 ) -> list[Indices]:
     """The best sets of pairs that the maps through random triples of the allowed pairs bring together."""
     inputs = np.column_stack([sides.source.points[allowed[:, 0]], np.ones(len(allowed))])
@@ -117,7 +114,7 @@ def _from_candidates(
     triples = rng.integers(len(allowed), size=(CANDIDATE_TRIPLES, 3))
     triples = triples[np.abs(np.linalg.det(inputs[triples])) > 1e-9]
     maps = np.linalg.solve(inputs[triples], outputs[triples])
-    maps = maps[np.array([is_plausible(*linear.ravel(), *limits) for linear in maps[:, :2]], bool)]
+    maps = maps[np.array([_allows(limits, each.T) for each in maps], bool)]
 
     def closeness(maps: Floats, among: Indices | slice) -> Floats:
         squared = ((inputs[among] @ maps - outputs[among]) ** 2).sum(axis=-1)
@@ -126,6 +123,10 @@ def _from_candidates(
     scores = closeness(maps, rng.permutation(len(allowed))[:CANDIDATE_PROBES]).sum(axis=1)
     gains = closeness(maps[_best_distinct(scores, 4)], slice(None)) - 0.3
     return [sides.best_assignment(allowed, row) for row in gains]
+
+
+def _allows(limits: Limits, affine: Floats) -> bool:
+    return is_plausible(affine[0, 0], affine[0, 1], affine[1, 0], affine[1, 1], limits)
 
 
 def _best_distinct(scores: Floats, count: int) -> Indices:

@@ -1,0 +1,86 @@
+"""`hyperclust match`: the pairs between two tables of points or two silhouettes."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hyperclust.cli.output import (
+    EpsilonOption,
+    JsonOption,
+    PlotOption,
+    SeedOption,
+    SigmaOption,
+    emit,
+    note,
+    number_or_auto,
+)
+
+_FILE = typer.Argument(help="A table of points, or an image of a silhouette.")
+
+
+def match(
+    source: Annotated[Path, _FILE],
+    target: Annotated[Path, _FILE],
+    sigma: SigmaOption = "auto",
+    epsilon: EpsilonOption = "auto",
+    determinant: Annotated[
+        str, typer.Option(metavar="NUMBER|auto", help="The map's determinant, negative for a mirror image.")
+    ] = "auto",
+    candidates: Annotated[
+        Path | None, typer.Option(help="A table of the source and target rows (from 0) that may pair.")
+    ] = None,
+    columns: Annotated[str | None, typer.Option(metavar="X,Y", help="The tables' coordinates.")] = None,
+    target_columns: Annotated[
+        str | None, typer.Option(metavar="X,Y", help="The target's coordinates, if they are named otherwise.")
+    ] = None,
+    points: Annotated[int, typer.Option(min=4, max=20_000, help="Points to take on a silhouette.")] = 60,
+    refine: Annotated[bool, typer.Option(help="Grow the maximizer, and test it against chance.")] = True,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+    plot: PlotOption = None,
+) -> None:
+    """Match two point sets or silhouettes under an unknown affine map."""
+    from dataclasses import asdict
+
+    from hyperclust.io.pairs import file_rows, pairs_table, read_candidates, read_side
+    from hyperclust.io.text import read_bytes
+    from hyperclust.matching import match_points
+
+    first, second = (
+        read_side(read_bytes(path), path.name, names.split(",") if names else None, points)
+        for path, names in ((source, columns), (target, target_columns or columns))
+    )
+    allowed = read_candidates(read_bytes(candidates), candidates.name, first, second) if candidates else None
+    found = match_points(
+        first.points,
+        second.points,
+        sigma=number_or_auto(sigma, "--sigma"),
+        epsilon=number_or_auto(epsilon, "--epsilon"),
+        determinant=number_or_auto(determinant, "--determinant"),
+        candidates=allowed,
+        refine=refine,
+        random_state=seed,
+    )
+    for message in (*first.notes, *second.notes, found.summary):
+        note(message)
+
+    def record() -> dict[str, Any]:
+        rows = {key: file_rows(getattr(found, key), first, second) for key in ("pairs", "core")}
+        whole = asdict(found) | rows | {"determinant": found.determinant, "found": found.found}
+        if first.outline is None and second.outline is None:
+            return whole
+        return whole | {"source_points": first.points, "target_points": second.points}
+
+    def figure() -> Any:
+        from hyperclust.plots.matching import match_figure
+
+        return match_figure(first.points, second.points, found, outlines=(first.outline, second.outline))
+
+    emit(
+        table=lambda: pairs_table(found, first, second),
+        record=record,
+        figure=figure,
+        as_json=as_json,
+        plot=plot,
+    )

@@ -1,0 +1,82 @@
+"""One side of a matching problem from a file, and the pairs as a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from hyperclust.arrays import Floats, Indices
+from hyperclust.errors import InputError
+from hyperclust.io.columns import PointTable, guess_columns, read_points, select_points
+from hyperclust.io.contours import LANDMARKS, landmarks, read_silhouette
+from hyperclust.io.images import IMAGE_SUFFIXES
+from hyperclust.io.tables import read_table
+from hyperclust.matching import Match
+from hyperclust.matching.points import PointSet
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """Points to be matched.
+
+    Attributes:
+        points: Shape (n, 2).
+        rows: Each point's row in its file, from 0. A row with a missing coordinate has no point.
+        outline: The silhouette's contour, if the points lie on one.
+        notes: What reading the file left out or assumed.
+    """
+
+    points: Floats
+    rows: Indices
+    outline: Floats | None = None
+    notes: Sequence[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, points: Floats, outline: Floats | None = None) -> "Side":
+        return cls(points, np.arange(len(points)), outline)
+
+    @classmethod
+    def from_table(cls, table: PointTable) -> "Side":
+        """The table's points. If they cannot be matched, the message names the file."""
+        missing = np.count_nonzero(~table.complete)
+        notes = (
+            [f"{table.name}: rows with a missing coordinate stay unpaired ({missing:,})."] if missing else []
+        )
+        return cls(PointSet(table.points, table.name).given, np.flatnonzero(table.complete), None, notes)
+
+
+def read_side(data: bytes, name: str, columns: Sequence[str] | None = None, count: int = LANDMARKS) -> Side:
+    """A table's points, or `count` landmarks on the outline of a silhouette."""
+    if PurePath(name).suffix[1:].lower() in IMAGE_SUFFIXES:
+        outline = read_silhouette(data, name)
+        return Side.of(PointSet(landmarks(outline, count), name).given, outline)
+    return Side.from_table(read_points(data, name, columns, width=2))
+
+
+def read_candidates(data: bytes, name: str, source: Side, target: Side) -> Indices:
+    """A table of source and target rows, as positions among the two sides' points."""
+    table, ends = read_table(data, name), {"source": source, "target": target}
+    named = set(ends) <= {column.lower() for column in table.columns}
+    rows = select_points(table, name, list(ends) if named else guess_columns(table, name, width=2)).points
+    for (role, side), column in zip(ends.items(), rows.T, strict=True):
+        unknown = column[~np.isin(column, side.rows)]
+        if len(unknown):
+            raise InputError(
+                f"{name} names {role} row {unknown[0]:g}, which holds no point. Rows count from 0."
+            )
+    return np.column_stack([source.rows.searchsorted(rows[:, 0]), target.rows.searchsorted(rows[:, 1])])
+
+
+def file_rows(pairs: Indices, source: Side, target: Side) -> Indices:
+    """Pairs of points as pairs of the files' rows."""
+    return np.column_stack([source.rows[pairs[:, 0]], target.rows[pairs[:, 1]]])
+
+
+def pairs_table(match: Match, source: Side, target: Side) -> pd.DataFrame:
+    """A row for each pair: its two rows, its two points, and how far the map misses, in the target's units."""
+    ends = source.points[match.pairs[:, 0]], target.points[match.pairs[:, 1]]
+    table = pd.DataFrame(file_rows(match.pairs, source, target), columns=["source", "target"])
+    table[["source_x", "source_y", "target_x", "target_y"]] = np.hstack(ends)
+    return table.assign(residual=np.hypot(*(match.apply(ends[0]) - ends[1]).T))
