@@ -126,14 +126,15 @@ def real_matrix(matrix: Any) -> Any:
     return matrix.astype(float) if matrix.dtype == np.float16 else matrix
 
 
-def from_matrix(matrix: Any, weighted: bool = True) -> Adjacency:
-    """The graph of a square matrix. A DataFrame's index names the nodes; otherwise they are 0 to n − 1.
+def from_matrix(matrix: Any, weighted: bool = True, names: Sequence[Hashable] | None = None) -> Adjacency:
+    """The graph of a square matrix. Its nodes are `names`, a DataFrame's index, or 0 to n − 1.
 
     A symmetric CSR or CSC matrix with an empty diagonal is checked in one pass and not copied.
     """
-    names = list(matrix.index) if hasattr(matrix, "columns") else None
-    if names is not None and len(names) == len(matrix.columns) and set(names) == set(matrix.columns):
-        matrix = matrix[names]
+    if hasattr(matrix, "columns"):
+        names = list(matrix.index)
+        if len(set(names)) == len(matrix.columns) and set(names) == set(matrix.columns):
+            matrix = matrix[names]
     matrix = real_matrix(matrix)
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(

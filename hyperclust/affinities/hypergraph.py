@@ -134,7 +134,7 @@ def as_adjacency(graph: Any, weight: str | None = "weight") -> Adjacency:
     A hyperedge of k vertices gives each of its pairs 1/(k − 1) of its weight, which keeps the degrees.
     """
     if isinstance(graph, Adjacency):
-        return graph
+        return graph if weight else from_matrix(graph.matrix, False, graph.nodes)
     if isinstance(graph, Hypergraph):
         return _expanded(as_hypergraph(graph, weight))
     if hasattr(graph, "is_multigraph"):
@@ -157,4 +157,4 @@ def _expanded(graph: Hypergraph) -> Adjacency:
         "Hyperedges of three or more vertices, spread over their pairs": np.count_nonzero(sizes > 2),
         "Hyperedges of one vertex, which hold no pair": np.count_nonzero(sizes == 1),
     }
-    return replace(from_matrix(upper + upper.T), nodes=graph.nodes, notes=graph.notes + tally(counts))
+    return replace(from_matrix(upper + upper.T, names=graph.nodes), notes=graph.notes + tally(counts))

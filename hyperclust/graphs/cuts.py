@@ -8,13 +8,17 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from hyperclust.affinities.adjacency import Adjacency
 from hyperclust.affinities.hypergraph import as_adjacency
 from hyperclust.arrays import Indices
-from hyperclust.errors import InputError
+from hyperclust.errors import InputError, TooLargeError
 from hyperclust.graphs.candidates import Cluster, Cut, CutFinder, Sweep
 from hyperclust.graphs.stopping import StoppingRule
+
+# Each unconnected piece is a leaf of the tree, however small.
+MAX_PIECES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +91,8 @@ def sparse_cut_clustering(
     if max_conductance != "auto" and not (isinstance(max_conductance, Real) and 0 <= max_conductance <= 1):
         raise InputError(f"max_conductance must be 'auto' or a number from 0 to 1; got {max_conductance!r}.")
     graph = as_adjacency(graph, weight)
+    if len(graph.nodes) > MAX_PIECES and (pieces := connected_components(graph.matrix)[0]) > MAX_PIECES:
+        raise TooLargeError(f"The graph has {pieces:,} unconnected pieces; the limit is {MAX_PIECES:,}.")
     if max_conductance == "auto":
         splits = _explanatory_splits(graph)
         limit = max((split.conductance for split in splits), default=0.0)
@@ -141,7 +147,7 @@ def _cut_within(cluster: Cluster, limit: float) -> tuple[float, Cut] | None:
 
 def _explanatory_splits(graph: Adjacency) -> list[Split]:
     """Split in order of surprise, and keep as many of the first splits as the stopping rule says."""
-    total, rule = float(graph.degrees.sum()), StoppingRule(graph)
+    total, rule = float(graph.degrees.sum()) or 1.0, StoppingRule(graph)
     splits: list[Split] = []
     for step in _recurse(graph, lambda cluster: _most_surprising(cluster, total)):
         if not splits:

@@ -101,3 +101,11 @@ def _hyper_group(graph: Hypergraph, inside: Mask) -> DenseGroup:
 def _group(graph: Any, indices: Indices, weight: float) -> DenseGroup:
     names = [graph.nodes[index] for index in indices.tolist()]
     return DenseGroup(names, float(weight) / max(len(names), 1), float(weight), indices, graph.notes)
+
+
+def labels_of(groups: list[Indices], size: int) -> Indices:
+    """Each position's first group, or −1."""
+    labels = np.full(size, -1)
+    for label, group in reversed(list(enumerate(groups))):
+        labels[group] = label
+    return labels

@@ -1,0 +1,143 @@
+"""The graph methods against networkx, in time and in accuracy: `python -m benchmarks.graphs [--small]`.
+
+The public graphs are read from the folder that HYPERCLUST_DATA names, and left out without it.
+"""
+
+import argparse
+import os
+import timeit
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+from scipy import sparse
+from sklearn.metrics import normalized_mutual_info_score as nmi
+
+from hyperclust import Hypergraph, dense_submatrix, densest_subgraph, sparse_cut_clustering
+from hyperclust.affinities.adjacency import from_pairs
+from hyperclust.affinities.hypergraph import as_adjacency
+from hyperclust.arrays import Indices
+from hyperclust.graphs.densest import labels_of
+from hyperclust.io.graphs import read_graph
+from hyperclust.io.matrices import read_matrix
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    return float(np.median(timeit.repeat(work, number=1, repeat=repeats)))
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def public_graph(folder: Path, name: str) -> Hypergraph:
+    return read_graph((folder / "graphs" / name).read_bytes(), name)
+
+
+def labelled_graph(folder: Path, name: str) -> tuple[Hypergraph, list[int]]:
+    """A public graph, and its own labels in node order."""
+    if name == "email-Eu-core":
+        graph = public_graph(folder, f"{name}.txt")
+        departments = dict(np.loadtxt(folder / "graphs" / f"{name}-department-labels.txt", dtype=int))
+        return graph, [departments[node] for node in graph.nodes]
+    text = (folder / "graphs" / f"{name}.gml").read_text().replace("[", "[ multigraph 1", 1)
+    attribute = "value" if name == "football" else "groundTruth"
+    labels = nx.get_node_attributes(nx.parse_gml(text, label="id"), attribute)
+    return public_graph(folder, f"{name}.gml"), list(labels.values())
+
+
+def random_graph(kind: str, edges: int) -> tuple[sparse.csr_array, Indices]:
+    """About five edges a vertex, and the communities of 200 vertices that the "planted" kind follows."""
+    rng, size = np.random.default_rng(0), edges // 5
+    chances = np.arange(1, size + 1) ** (-2 / 3 if kind == "power law" else 0.0)
+    tails, heads = rng.choice(size, (2, edges), p=chances / chances.sum())
+    if kind == "planted":
+        heads = np.where(rng.random(edges) < 0.8, tails - tails % 200 + heads % 200, heads)
+    shuffle = rng.permutation(size)
+    graph = from_pairs(range(size), shuffle[tails], shuffle[heads], np.ones(edges))
+    return graph.matrix, np.argsort(shuffle) // 200
+
+
+def densest_on_public(folder: Path, names: list[str]) -> None:
+    heading("Graph", "Optimum, edges/vertices", "Exact, ms", "One Greedy++ pass, ms", "Its density", "Ratio")
+    for name in names:
+        matrix = as_adjacency(public_graph(folder, f"{name}.txt")).matrix
+        graph, found = nx.from_scipy_sparse_array(matrix), densest_subgraph(matrix)
+        greedy = partial(nx.approximation.densest_subgraph, graph, 1, method="greedy++")
+        ours, theirs = seconds(partial(densest_subgraph, matrix), 51), seconds(greedy, 3)
+        optimum = f"{found.weight:.0f}/{len(found.nodes)} = {found.density:.3f}"
+        row(
+            name,
+            optimum,
+            f"{1e3 * ours:.2f}",
+            f"{1e3 * theirs:.0f}",
+            f"{greedy()[0]:.3f}",
+            round(theirs / ours),
+        )
+
+
+def cuts_on_public(folder: Path) -> None:
+    heading("Graph", "Sparse cuts, NMI", "Clusters", "ms", "networkx Louvain, NMI (mean of 5)", "ms")
+    for name in ("karate", "football", "email-Eu-core"):
+        graph, truth = labelled_graph(folder, name)
+        matrix = as_adjacency(graph).matrix
+        labels = sparse_cut_clustering(matrix).labels
+        louvain = partial(nx.community.louvain_communities, nx.from_scipy_sparse_array(matrix))
+        scores = [nmi(truth, labels_of([list(c) for c in louvain(seed=s)], len(truth))) for s in range(5)]
+        ours, theirs = seconds(partial(sparse_cut_clustering, matrix), 3), seconds(louvain, 3)
+        cells = f"{1e3 * ours:.1f}", f"{np.mean(scores):.3f}", f"{1e3 * theirs:.1f}"
+        row(name, f"{nmi(truth, labels):.3f}", labels.max() + 1, *cells)
+
+
+def block_on_public(folder: Path) -> None:
+    heading("Matrix", "Bands alone", "Block", "σ₁", "ms")
+    matrix = read_matrix((folder / "matrices" / "cstr.mtx").read_bytes(), "cstr.mtx").values > 0
+    block = dense_submatrix(matrix)
+    densities = (f"{value:.2f}" for value in (block.band_density, block.density, block.upper_bound))
+    row("cstr, binary", *densities, f"{1e3 * seconds(partial(dense_submatrix, matrix), 5):.0f}")
+
+
+def at_scale(edges: int) -> None:
+    heading("Method", "Graph", "Edges", "Result", "Seconds")
+    for kind in ("power law", "planted", "uniform"):
+        matrix, _ = random_graph(kind, 5 * edges)
+        found = densest_subgraph(matrix)
+        time = seconds(partial(densest_subgraph, matrix), 3)
+        row("densest subgraph", kind, f"{matrix.nnz // 2:,}", f"{len(found.nodes):,} vertices", f"{time:.2f}")
+        matrix, truth = random_graph(kind, edges)
+        sparse_cut_clustering(matrix[:200, :200])
+        start = timeit.default_timer()
+        labels = sparse_cut_clustering(matrix).labels
+        time = timeit.default_timer() - start
+        score = f", NMI {nmi(truth, labels):.3f}" if kind == "planted" else ""
+        row(
+            "sparse cuts",
+            kind,
+            f"{matrix.nnz // 2:,}",
+            f"{labels.max() + 1:,} clusters{score}",
+            f"{time:.1f}",
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--small", action="store_true", help="a quick run on small inputs")
+    small = parser.parse_args().small
+    if folder := os.environ.get("HYPERCLUST_DATA"):
+        names = ["email-Eu-core", "ca-GrQc", "facebook_combined", "ca-CondMat"]
+        densest_on_public(Path(folder), names[:1] if small else names)
+        cuts_on_public(Path(folder))
+        block_on_public(Path(folder))
+    at_scale(10_000 if small else 1_000_000)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,136 @@
+"""The densest, cuts and submatrix commands."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hyperclust.cli.output import JsonOption, PlotOption, emit, note, number_or_auto
+
+if TYPE_CHECKING:
+    from hyperclust.affinities.hypergraph import Hypergraph
+
+GraphFile = Annotated[
+    Path, typer.Argument(help="An edge list, GML, GraphML, Pajek, Matrix Market, hyperedge list or HIF file.")
+]
+FormatOption = Annotated[
+    str, typer.Option(help="auto, edges, hyperedges, matrix, gml, graphml, pajek or hif.", metavar="NAME")
+]
+WeightOption = Annotated[str, typer.Option(help="The column or attribute with the weights.", metavar="NAME")]
+UnweightedOption = Annotated[bool, typer.Option("--unweighted", help="Count every edge as 1.")]
+CountOption = Annotated[int, typer.Option(min=1, help="How many to find, each among what the others leave.")]
+
+
+def load_graph(file: Path, format: str = "auto", weight: str | None = "weight") -> "Hypergraph":
+    """Read a graph, and tell the user what it holds and what was done to it."""
+    from hyperclust.io.graphs import read_graph
+    from hyperclust.io.text import read_bytes
+
+    graph = read_graph(read_bytes(file), file.name, format, weight=weight)
+    note(" ".join([f"{len(graph.nodes):,} nodes, {len(graph.weights):,} edges.", *graph.notes]))
+    return graph
+
+
+def densest(
+    file: GraphFile,
+    count: CountOption = 1,
+    format: FormatOption = "auto",
+    weight: WeightOption = "weight",
+    unweighted: UnweightedOption = False,
+    as_json: JsonOption = False,
+    plot: PlotOption = None,
+) -> None:
+    """Find the exact densest subgraph of a graph or hypergraph."""
+    from hyperclust.graphs import densest_subgraph, densest_subgraphs
+    from hyperclust.graphs.densest import labels_of
+    from hyperclust.io.graph_results import groups_table
+    from hyperclust.plots.networks import network_figure
+
+    graph = load_graph(file, format, None if unweighted else weight)
+    groups = (count > 1 and densest_subgraphs(graph, count)) or [densest_subgraph(graph)]
+    for group in groups:
+        note(f"Density {group.density:.6g}: edge weight {group.weight:.6g} on {len(group.nodes):,} nodes.")
+    records = [_fields(group, "nodes", "density", "weight") for group in groups]
+    emit(
+        table=lambda: groups_table(groups),
+        record=lambda: {**records[0], "groups": records, "notes": graph.notes},
+        figure=lambda: network_figure(graph, labels_of([g.indices for g in groups], len(graph.nodes))),
+        as_json=as_json,
+        plot=plot,
+    )
+
+
+def cuts(
+    file: GraphFile,
+    max_conductance: Annotated[
+        str, typer.Option(metavar="NUMBER|auto", help="Split wherever a cut is this sparse, from 0 to 1.")
+    ] = "auto",
+    format: FormatOption = "auto",
+    weight: WeightOption = "weight",
+    unweighted: UnweightedOption = False,
+    as_json: JsonOption = False,
+    plot: PlotOption = None,
+) -> None:
+    """Cluster a graph by recursive sparse cuts."""
+    from hyperclust.graphs import sparse_cut_clustering
+    from hyperclust.io.graph_results import labels_table
+    from hyperclust.plots.recursion import recursion_figure
+
+    limit = number_or_auto(max_conductance, "--max-conductance")
+    graph = load_graph(file, format, None if unweighted else weight)
+    result = sparse_cut_clustering(graph, limit)
+    summary = (
+        f"Clusters: {result.labels.max(initial=-1) + 1:,}. Weight cut: {result.cut_weight:.6g} "
+        f"(bound {result.bound:.6g}, max conductance {result.max_conductance:.3g})."
+    )
+    note(" ".join([*result.notes[len(graph.notes) :], summary]))
+    emit(
+        table=lambda: labels_table(graph.nodes, {"cluster": result.labels}),
+        record=lambda: {
+            **_fields(result, "labels", "cut_weight", "max_conductance", "bound", "notes"),
+            "nodes": list(result.nodes),
+            "splits": [
+                _fields(split, "part", "rest", "cut_weight", "volume", "conductance", "parent")
+                for split in result.splits
+            ],
+        },
+        figure=lambda: recursion_figure(graph, result),
+        as_json=as_json,
+        plot=plot,
+    )
+
+
+def submatrix(
+    file: Annotated[Path, typer.Argument(help="A Matrix Market, .npy, CSV or xlsx file.")],
+    count: CountOption = 1,
+    binary: Annotated[bool, typer.Option("--binary", help="Count every entry that is not 0 as 1.")] = False,
+    as_json: JsonOption = False,
+    plot: PlotOption = None,
+) -> None:
+    """Find a dense block in a non-negative matrix."""
+    from hyperclust.graphs import dense_submatrices, dense_submatrix
+    from hyperclust.io.graph_results import blocks_table
+    from hyperclust.io.matrices import naming_file, read_matrix
+    from hyperclust.io.text import read_bytes
+    from hyperclust.plots.blocks import blocks_figure
+
+    values, rows, columns, notes = read_matrix(read_bytes(file), file.name)
+    note(" ".join([f"{len(rows):,} rows, {len(columns):,} columns.", *notes]))
+    values = abs(values).sign() if binary else values
+    with naming_file(file.name):
+        blocks = dense_submatrices(values, count) or [dense_submatrix(values)]
+    for block in blocks:
+        size = f"{len(block.rows):,} x {len(block.columns):,}"
+        note(f"Density {block.density:.6g} on a block of {size} (upper bound {block.upper_bound:.6g}).")
+    records = [_fields(block, "rows", "columns", "density", "upper_bound") for block in blocks]
+    emit(
+        table=lambda: blocks_table(blocks, rows, columns),
+        record=lambda: {**records[0], "blocks": records},
+        figure=lambda: blocks_figure(values, blocks, rows, columns),
+        as_json=as_json,
+        plot=plot,
+    )
+
+
+def _fields(result: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in names}

@@ -1,0 +1,118 @@
+"""A matrix reordered so that its groups of rows and columns form blocks."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from hyperclust.arrays import Floats, Indices
+from hyperclust.graphs import DenseBlock
+from hyperclust.graphs.densest import labels_of
+from hyperclust.plots.theme import Figure, axis, colour, escape, figure
+
+# A side longer than this is averaged down to about as many cells.
+MAX_CELLS = 160
+MAX_NAMED = 48
+MAX_GROUPS = 24
+NAME_LENGTH = 24
+_SHADES = [[0, "rgba(128,140,160,0.07)"], [1, "rgba(112,128,160,1)"]]
+
+
+class _Side(NamedTuple):
+    """`means` averages rows into cells. Group g has the cells from `edges[g]` to `edges[g + 1]`."""
+
+    means: sparse.csr_array
+    edges: Indices
+    names: list[str]
+
+
+def blocks_figure(
+    matrix: Any, blocks: Sequence[DenseBlock], rows: Sequence[Hashable], columns: Sequence[Hashable]
+) -> Figure:
+    """The matrix with its dense blocks first, each outlined."""
+    row_labels = labels_of([block.rows for block in blocks], len(rows))
+    column_labels = labels_of([block.columns for block in blocks], len(columns))
+    return reordered_figure(sparse.csr_array(matrix), (row_labels, column_labels), (rows, columns))
+
+
+def reordered_figure(
+    matrix: sparse.csr_array,
+    labels: tuple[Indices, Indices],
+    names: tuple[Sequence[Hashable], Sequence[Hashable]],
+    *,
+    ticks: bool = True,
+) -> Figure:
+    """Rows and columns sorted by label, and within a label by their sums; −1 comes last.
+
+    On a long side each group gets cells by the root of its size, so that a small one stays visible.
+    """
+    down = _side(labels[0], matrix.sum(axis=1), names[0])
+    across = _side(labels[1], matrix.sum(axis=0), names[1])
+    cells = (down.means @ matrix @ across.means.T).toarray()
+    heat = {
+        "type": "heatmap",
+        # The root lets faint cells show beside full ones.
+        "z": np.sqrt(cells / (cells.max(initial=0) or 1)).round(2).tolist(),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": _SHADES,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+    if max(cells.shape) <= MAX_NAMED:
+        hover = [
+            [f"{row}<br>{column}: {value:.4g}" for column, value in zip(across.names, line, strict=True)]
+            for row, line in zip(down.names, cells, strict=True)
+        ]
+        heat |= {"hovertext": hover, "hoverinfo": "text", "xgap": 1, "ygap": 1}
+    outlines = [
+        _outline(group, across.edges[group : group + 2], down.edges[group : group + 2], labels[0])
+        for group in range(min(labels[0].max(initial=-1) + 1, MAX_GROUPS))
+    ]
+    return figure(
+        [heat, *outlines],
+        showlegend=False,
+        xaxis=_axis(across, len(names[1]), "columns", ticks) | {"tickangle": -60},
+        yaxis=_axis(down, len(names[0]), "rows", ticks) | {"range": [len(cells) - 0.4, -0.6]},
+    )
+
+
+def _side(labels: Indices, sums: Floats, names: Sequence[Hashable]) -> _Side:
+    groups = np.where((labels < 0) | (labels >= MAX_GROUPS), MAX_GROUPS, labels)
+    order = np.lexsort((-sums, groups))
+    sizes = counts = np.bincount(groups, minlength=MAX_GROUPS + 1)
+    if len(labels) > MAX_CELLS:
+        counts = np.minimum(sizes, np.ceil(MAX_CELLS * np.sqrt(sizes) / np.sqrt(sizes).sum()).astype(int))
+    edges, sorted_groups = np.concatenate([[0], np.cumsum(counts)]), groups[order]
+    ranks = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[sorted_groups]
+    cells = edges[sorted_groups] + ranks * counts[sorted_groups] // sizes[sorted_groups]
+    means = sparse.csr_array((1 / np.bincount(cells)[cells], (cells, order)), shape=(edges[-1], len(order)))
+    firsts = order[np.flatnonzero(np.diff(cells, prepend=-1))]
+    return _Side(means, edges, [_short(names[first]) for first in firsts])
+
+
+def _short(name: Hashable) -> str:
+    text = str(name)
+    return escape(text if len(text) <= NAME_LENGTH else text[: NAME_LENGTH - 1] + "…")
+
+
+def _outline(group: int, across: Indices, down: Indices, labels: Indices) -> dict[str, Any]:
+    return {
+        "x": (across[[0, 1, 1, 0, 0]] - 0.5).tolist(),
+        "y": (down[[0, 0, 1, 1, 0]] - 0.5).tolist(),
+        "mode": "lines",
+        "line": {"color": colour(group), "width": 2.5},
+        "hoverinfo": "text",
+        "hovertext": f"Group {group}: {np.count_nonzero(labels == group):,} rows",
+    }
+
+
+def _axis(side: _Side, size: int, what: str, ticks: bool) -> dict[str, Any]:
+    plain = {"showgrid": False, "range": [-0.6, len(side.names) - 0.4], "ticks": ""}
+    if not ticks:
+        return axis(None, showticklabels=False, **plain)
+    if size <= MAX_NAMED:
+        return axis(None, tickvals=list(range(size)), ticktext=side.names, tickfont={"size": 11}, **plain)
+    averaged = ", averaged into cells" if size > MAX_CELLS else ""
+    return axis(f"{size:,} {what}{averaged}", showticklabels=False, **plain)

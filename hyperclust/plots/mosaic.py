@@ -1,0 +1,46 @@
+"""Several figures as the titled panels of one, which a browser redraws in one go."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from hyperclust.plots.theme import Figure, figure
+
+# In pixels: a stacked panel's height, the room for a title, and the room under an axis.
+STACKED_HEIGHT, TITLE, FOOT = 330, 30, 46
+
+
+class Panel(NamedTuple):
+    """A figure with one pair of axes, and its place as shares of the width and of the height from the top."""
+
+    title: str
+    figure: Figure
+    across: tuple[float, float]
+    down: tuple[float, float]
+
+
+def mosaic(panels: Sequence[Panel], *, height: int, stacked: bool = False) -> Figure:
+    """The panels in their places or, for a phone, `stacked` in one column."""
+    height = STACKED_HEIGHT * len(panels) if stacked else height
+    traces: list[dict[str, Any]] = []
+    layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    for index, (title, part, across, down) in enumerate(panels):
+        if stacked:
+            across, down = (0, 1), (index / len(panels), (index + 1) / len(panels))
+        x, y = (f"{letter}{index + 1 if index else ''}" for letter in "xy")
+        own = part["layout"]
+        foot = FOOT if "title" in own["xaxis"] else 10
+        rise = [1 - down[1] + foot / height, 1 - down[0] - TITLE / height]
+        layout[f"xaxis{x[1:]}"] = own["xaxis"] | {"domain": list(across), "anchor": y}
+        layout[f"yaxis{y[1:]}"] = own["yaxis"] | {"domain": rise, "anchor": x}
+        traces += [trace | {"xaxis": x, "yaxis": y} for trace in part["data"]]
+        for kind in ("annotations", "shapes"):
+            layout[kind] += [item | {"xref": x, "yref": y} for item in own.get(kind, ())]
+        corner: dict[str, Any] = {"xref": "paper", "yref": "paper", "x": across[0], "y": rise[1], "yshift": 4}
+        layout["annotations"].append(caption(f"<b>{title}</b>", **corner, xanchor="left", yanchor="bottom"))
+    margin = {"l": 8, "r": 8, "t": 14, "b": 8}
+    return figure(traces, height=height, showlegend=False, margin=margin, meta="stacked", **layout)
+
+
+def caption(text: str, colour: str | None = None, **place: Any) -> dict[str, Any]:
+    """Text on a figure, with no arrow."""
+    return {"text": text, "showarrow": False, "font": {"size": 12, "color": colour}, **place}

@@ -1,0 +1,105 @@
+"""A graph coloured by its groups: drawn if it is small, and as a reordered matrix if it is not."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from hyperclust.affinities.adjacency import Adjacency
+from hyperclust.affinities.hypergraph import as_adjacency
+from hyperclust.arrays import Floats, Indices
+from hyperclust.plots.blocks import reordered_figure
+from hyperclust.plots.mosaic import Panel, mosaic
+from hyperclust.plots.theme import BAD, OUTLIER, Figure, colour, escape, figure, symbol, translucent
+
+MAX_DRAWN_NODES, MAX_DRAWN_EDGES = 400, 3000
+HIDDEN = {"visible": False}
+
+
+def is_drawn(graph: Adjacency) -> bool:
+    """Whether a graph is small enough for dots and lines."""
+    return len(graph.nodes) <= MAX_DRAWN_NODES and len(graph.indices) <= 2 * MAX_DRAWN_EDGES
+
+
+def node_positions(graph: Adjacency) -> Floats | None:
+    """A spring layout, or None for a graph that is summarized."""
+    if not is_drawn(graph):
+        return None
+    size = len(graph.nodes)
+    springs = nx.empty_graph(size + 1)
+    springs.add_edges_from(graph.edges()[0].tolist())
+    # A weak spring from each node to an unseen hub keeps unconnected pieces from flying off.
+    springs.add_edges_from(((size, node) for node in range(size)), weight=0.25)
+    places = nx.spring_layout(springs, k=1.8 / np.sqrt(size + 1), iterations=120, seed=0)
+    return np.array([places[node] for node in range(size)]).reshape(size, 2).round(3)
+
+
+def segments(starts: Floats, ends: Floats, line_colour: str, width: float = 1) -> dict[str, Any]:
+    """One trace of straight lines, each from a row of `starts` to that of `ends`."""
+    points = np.stack([starts, ends, np.full(np.shape(starts), np.nan)], axis=1).reshape(-1, 2)
+    x, y = points.T.astype(np.float32)
+    return {
+        "x": x,
+        "y": y,
+        "mode": "lines",
+        "line": {"color": line_colour, "width": width},
+        "hoverinfo": "skip",
+    }
+
+
+def network_figure(
+    graph: Any, labels: Indices, positions: Floats | None = None, *, last_cut: Indices | None = None
+) -> Figure:
+    """The nodes in their groups' colours, grey for −1. A hyperedge is drawn as its pairs.
+
+    `last_cut` is 1 on one side of a cut, −1 on the other and 0 elsewhere; its edges stand out.
+    """
+    graph = as_adjacency(graph)
+    if not is_drawn(graph):
+        return reordered_figure(graph.matrix, (labels, labels), (graph.nodes, graph.nodes), ticks=False)
+    positions = node_positions(graph) if positions is None else positions
+    assert positions is not None
+    tails, heads = graph.edges()[0].T
+    shared = np.where(labels[tails] == labels[heads], labels[tails], -1)
+    lines = [
+        (shared == label, translucent(colour(label), 0.3 if label < 0 else 0.45), 1.0)
+        for label in np.unique(shared)
+    ]
+    if last_cut is not None:
+        lines.append((last_cut[tails] * last_cut[heads] < 0, BAD, 2.0))
+    traces = [segments(positions[tails[at]], positions[heads[at]], tint, width) for at, tint, width in lines]
+    groups = ["in no group" if label < 0 else f"group {label}" for label in labels]
+    dots = {
+        "x": positions[:, 0],
+        "y": positions[:, 1],
+        "mode": "markers",
+        "marker": {
+            "color": [colour(label) for label in labels],
+            "symbol": [symbol(label) for label in labels],
+            "size": np.where(labels < 0, 0.7, 1) * np.clip(90 / np.sqrt(len(labels) + 1), 6, 14),
+            "opacity": 1,
+            "line": {"color": translucent(OUTLIER, 0.5), "width": 0.5},
+        },
+        "hovertext": [f"{escape(node)}<br>{group}" for node, group in zip(graph.nodes, groups, strict=True)],
+        "hoverinfo": "text",
+    }
+    return figure([*traces, dots], showlegend=False, xaxis=HIDDEN, yaxis=HIDDEN)
+
+
+def methods_figure(
+    graph: Any, labellings: Mapping[str, Indices], positions: Floats | None = None, *, stacked: bool = False
+) -> Figure:
+    """One panel for each named labelling, two across."""
+    graph, rows = as_adjacency(graph), (len(labellings) + 1) // 2
+    positions = node_positions(graph) if positions is None else positions
+    panels = [
+        Panel(
+            name,
+            network_figure(graph, labels, positions),
+            (0.52, 1) if index % 2 else (0, 0.48),
+            (index // 2 / rows, (index // 2 + 1) / rows),
+        )
+        for index, (name, labels) in enumerate(labellings.items())
+    ]
+    return mosaic(panels, height=290 * rows, stacked=stacked)

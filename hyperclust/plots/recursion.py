@@ -1,0 +1,135 @@
+"""Recursive sparse cuts after any number of splits: the graph, the sweep, the tree and the bound."""
+
+from typing import Any
+
+import numpy as np
+
+from hyperclust.arrays import Floats
+from hyperclust.graphs import CutClustering, Split
+from hyperclust.plots.mosaic import Panel, caption, mosaic
+from hyperclust.plots.networks import HIDDEN, network_figure, segments
+from hyperclust.plots.theme import BAD, INK, PALETTE, Figure, axis, colour, figure
+
+CURVE_POINTS = 400
+MAX_TREE_SPLITS = 120
+
+
+def recursion_figure(
+    graph: Any,
+    result: CutClustering,
+    steps: int | None = None,
+    positions: Floats | None = None,
+    *,
+    stacked: bool = False,
+) -> Figure:
+    """The state after `steps` splits, or after all, with the last of them marked."""
+    steps = len(result.splits) if steps is None else steps
+    split = result.splits[steps - 1] if steps else None
+    sides = np.zeros(len(result.labels), int)
+    if split:
+        sides[split.part], sides[split.rest] = 1, -1
+    network = network_figure(graph, result.labels_after(steps), positions, last_cut=sides)
+    shown = f" (first {MAX_TREE_SPLITS})" if len(result.splits) > MAX_TREE_SPLITS else ""
+    panels = [
+        Panel(f"After {steps} of {len(result.splits)} splits", network, (0, 0.58), (0, 0.72)),
+        Panel(f"Sweep of split {steps}" if split else "Sweep", _sweep(split, result), (0.68, 1), (0, 0.5)),
+        Panel(f"Tree of splits{shown}", _tree(result, steps), (0, 0.58), (0.72, 1)),
+        Panel("Weight cut, and its bound", _bound(result, steps), (0.68, 1), (0.5, 1)),
+    ]
+    return mosaic(panels, height=590, stacked=stacked)
+
+
+def _sweep(split: Split | None, result: CutClustering) -> Figure:
+    if split is None or split.sweep is None:
+        reason = (
+            "No split has been made."
+            if split is None
+            else "A single vertex is cut off:<br>no sweep is needed."
+        )
+        if split and not split.cut_weight:
+            reason = "The parts share no edge:<br>no sweep is needed."
+        blank = HIDDEN | {"range": [0, 1]}
+        return figure(
+            [{"x": [], "y": []}], xaxis=blank, yaxis=blank, annotations=[caption(reason, INK, x=0.5, y=0.5)]
+        )
+    values, chosen = split.sweep
+    stride = -(-len(values) // CURVE_POINTS)
+    at = np.arange((chosen - 1) % stride, len(values), stride)
+    limit = result.max_conductance
+    curve = {"x": at + 1, "y": values[at], "mode": "lines", "line": {"color": PALETTE[0]}}
+    taken = {"x": [chosen], "y": [split.conductance], "mode": "markers", "marker": {"color": BAD, "size": 10}}
+    hover = {"hovertemplate": "%{x} vertices: %{y:.3f}<extra></extra>"}
+    level = segments(np.array([[0, limit]]), np.array([[len(values) + 1, limit]]), INK)
+    level["line"]["dash"] = "dash"
+    return figure(
+        [level, curve | hover, taken | hover],
+        xaxis=axis("vertices along the eigenvector"),
+        yaxis=axis("conductance", rangemode="tozero"),
+        annotations=[caption(f"max {limit:.3g}", INK, x=0, y=limit, xanchor="left", yanchor="top")],
+    )
+
+
+def _tree(result: CutClustering, steps: int) -> Figure:
+    """Each cluster sits over the middle of its share of the width, one level under its parent."""
+    splits = result.splits[:MAX_TREE_SPLITS]
+    # Cluster 0 is the whole graph; split s makes clusters 2s + 1 and 2s + 2.
+    members = [np.arange(len(result.labels)), *(side for s in splits for side in (s.part, s.rest))]
+    parents = [
+        0 if s.parent is None else 2 * s.parent + 1 + (s.part[0] not in splits[s.parent].part) for s in splits
+    ]
+    leaves, lefts, depths = np.ones(len(members)), np.zeros(len(members)), np.zeros(len(members))
+    for index, parent in reversed(list(enumerate(parents))):
+        leaves[parent] = leaves[2 * index + 1] + leaves[2 * index + 2]
+    for index, parent in enumerate(parents):
+        children = [2 * index + 1, 2 * index + 2]
+        lefts[children], depths[children] = lefts[parent] + [0, leaves[children[0]]], depths[parent] + 1
+    points = np.column_stack([lefts + leaves / 2, -depths])
+    made = 2 * min(steps, len(splits)) + 1
+    above = points[np.repeat(parents, 2).astype(int)]
+    divided = set(parents[:steps])
+    dots = {
+        "x": points[:made, 0],
+        "y": points[:made, 1],
+        "mode": "markers+text" if leaves[0] <= 16 else "markers",
+        "text": [f"{len(cluster):,}" for cluster in members[:made]],
+        "textposition": "middle right",
+        "cliponaxis": False,
+        "hovertemplate": "%{text} vertices<extra></extra>",
+        "marker": {
+            "size": 10 if leaves[0] <= 40 else 6,
+            "color": [
+                INK if at in divided else colour(result.labels[members[at]].min(initial=len(result.labels)))
+                for at in range(made)
+            ],
+        },
+    }
+    lines = [segments(above[: made - 1], points[1:made], INK)]
+    if 0 < steps <= len(splits):
+        lines.append(segments(above[made - 3 : made - 1], points[made - 2 : made], BAD, 2))
+    return figure(
+        [*lines, dots],
+        xaxis=HIDDEN | {"range": [0, leaves[0]]},
+        yaxis=HIDDEN | {"range": [-depths.max() - 0.4, 0.4]},
+    )
+
+
+def _bound(result: CutClustering, steps: int) -> Figure:
+    cut = np.cumsum([0, *(split.cut_weight for split in result.splits)])
+    bound = result.max_conductance * np.cumsum([0, *(split.volume for split in result.splits)])
+    at = np.unique(np.linspace(0, steps, CURVE_POINTS).round().astype(int))
+    hover = "after %{x} splits: %{y:.4g}<extra></extra>"
+    common = {"x": at, "mode": "lines+markers" if steps < 30 else "lines", "hovertemplate": hover}
+    top = 1.3 * (bound[-1] or 1)
+    corner = {"x": 0, "y": top, "xanchor": "left", "yanchor": "top"}
+    return figure(
+        [
+            common | {"y": bound[at], "line": {"color": INK, "dash": "dash"}},
+            common | {"y": cut[at], "line": {"color": BAD}},
+        ],
+        xaxis=axis("splits", range=[-0.1, len(cut) - 0.8], **({"dtick": 1} if len(cut) < 8 else {})),
+        yaxis=axis("edge weight", range=[0, top]),
+        annotations=[
+            caption(f"bound: max × Σ d(S) = {bound[steps]:.4g}", INK, **corner),
+            caption(f"cut: {cut[steps]:.4g}", BAD, **corner, yshift=-16),
+        ],
+    )

@@ -1,0 +1,190 @@
+import gzip
+import io
+import json
+
+import jsonschema
+import networkx as nx
+import numpy as np
+import pytest
+
+from hyperclust import Hypergraph, InputError
+from hyperclust.errors import TooLargeError
+from hyperclust.io.graphs import read_graph
+from hyperclust.io.hif import to_hif
+from hyperclust.io.matrices import read_matrix
+
+
+def read(content, name="g.txt", *arguments, **options):
+    return read_graph(content.encode() if isinstance(content, str) else content, name, *arguments, **options)
+
+
+def edges(graph):
+    return {"".join(sorted(map(str, graph.edge(e)))): weight for e, weight in enumerate(graph.weights)}
+
+
+def spreadsheet(table):
+    table.to_excel(buffer := io.BytesIO(), index=False)
+    return buffer.getvalue()
+
+
+WEIGHTED = nx.Graph([(1, 2, {"weight": 0.5}), (2, 3, {"weight": 2.0}), (3, 4, {"weight": 1.0})])
+SAME_GRAPH = {
+    "plain.txt": "1 2 0.5\n2 3 2\n3 4 1\n",
+    "snap.txt": "# From\tTo\n1\t2\t0.5\n2\t1\t0.5\n2\t3\t2\n3\t3\t7\n3\t4\t1\r\n",
+    "optional.txt": "1 2 0.5\n2  3 2 # heavy\n\n 3 4\n",
+    "networkx.txt": "1 2 {'weight': 0.5}\n2 3 {'colour': 'red', 'weight': 2}\n3 4 {}\n",
+    "gephi.csv": "\ufeffId,Target,Source,Type,Weight\n0,2,1,Undirected,0.5\n1,3,2,x,2\n2,4,3,x,1\n",
+    "german.csv": "Mein Graph;;\n\nvon;nach;Gewicht\n1;2;0,5\n;;\n2;3;2\n3;4;1\n",
+    "pandas.csv": nx.to_pandas_edgelist(WEIGHTED).to_csv(),
+    "excel.xlsx": spreadsheet(nx.to_pandas_edgelist(WEIGHTED)),
+    "wide.txt": "1\t2\t0.5\n2\t3\t2\n3\t4\t1\n".encode("utf-16"),
+    "packed.txt.gz": gzip.compress(b"1 2 0.5\n2 3 2\n3 4 1\n"),
+    "adjacency.csv": nx.to_pandas_adjacency(WEIGHTED).to_csv(),
+    "bare.csv": "0,0.5,0,0\n0.5,0,2,0\n0,2,0,1\n0,0,1,0\n",
+    "g.gml": "\n".join(nx.generate_gml(WEIGHTED)),
+    "gml.txt": "\n".join(nx.generate_gml(WEIGHTED)),
+    "g.graphml": "\n".join(nx.generate_graphml(WEIGHTED)),
+    "g.net": "*Vertices 4\n*Arcs\n1 2 0.5\n*Edges\n2 3 2 c Blue\n*Edgeslist\n3 4\n",
+    "g.mtx": "%%MatrixMarket matrix coordinate real symmetric\n4 4 3\n2 1 0.5\n3 2 2\n4 3 1",
+    "g.json": to_hif(WEIGHTED),
+}
+
+
+@pytest.mark.parametrize("name", SAME_GRAPH)
+def test_every_format_gives_the_same_graph(name):
+    assert edges(read(SAME_GRAPH[name], name)) == {"12": 0.5, "23": 2, "34": 1}
+    assert edges(read(SAME_GRAPH[name], name, weight=None)) == {"12": 1, "23": 1, "34": 1}
+
+
+def test_loops_directions_and_repeats_are_reported():
+    assert read("a b\nb a\na b\nc c\n").notes == (
+        "Loops left out: 1.",
+        "Edges listed in both directions, counted once: 1.",
+        "Repeated edges, counted once: 1.",
+    )
+
+
+def test_names_stay_as_written():
+    assert read('source,target\nNA,"Lee, J"\nnull,New York\n').nodes == ["NA", "Lee, J", "null", "New York"]
+    assert read("007 7\n7 07\n").nodes == ["007", "7", "07"]
+    assert read("9007199254740993 9007199254740992\n").nodes == [2**53, 2**53 + 1]
+    assert len(read("u v\nv w\n").weights) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.net", '*Vertices 2\n1 "Springfield"\n2 "Springfield"\n*Edges\n1 2\n'),
+        (
+            "g.gml",
+            'graph [ node [ id 1 label "Springfield" ] node [ id 2 label "Springfield" ] '
+            "edge [ source 1 target 2 ] edge [ source 2 target 1 ] ]",
+        ),
+    ],
+)
+def test_nodes_that_share_a_name_stay_distinct(name, text):
+    graph = read(text, name)
+    assert (graph.edge(0), graph.weights.tolist()) == (("Springfield (1)", "Springfield (2)"), [1])
+
+
+def test_hyperedges_are_told_from_weighted_edges():
+    assert edges(read("1,2,3\n3,4\n5\n")) == {"123": 1, "34": 1, "5": 1}
+    assert edges(read("a b c\nb c d\n")) == {"abc": 1, "bcd": 1}
+    assert edges(read("1 2 3\n2 3 4\n")) == {"12": 3, "23": 4}
+    assert "give that format" in read("1 2 3\n2 3 4\n").notes[0]
+    assert edges(read("1 2 3\n2 3 4\n", "g.txt", "hyperedges")) == {"123": 1, "234": 1}
+
+
+def test_another_attribute_is_offered_and_can_be_named():
+    text = "graph [ node [ id 1 ] node [ id 2 ] edge [ source 1 target 2 value 8 ] ]"
+    assert "'value'" in read(text).notes[-1]
+    assert edges(read(text, weight="value")) == {"12": 8}
+    with pytest.raises(InputError, match="'cost'"):
+        read(text, weight="cost")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("g.txt", "", "no data"),
+        ("g.txt", "a b -1\n", r"\('a', 'b'\) has the negative weight"),
+        ("g.txt", "1 2\n3\n", "Line 2 .* two nodes"),
+        ("g.txt", "1 2 1 99\n2 3 1 98\n", "edges or hyperedges"),
+        ("g.csv", "from,to,weight\na,b,heavy\n", "Line 2 .* not a plain number"),
+        ("g.gz", gzip.compress(b"1 2\n" * 99)[:-9], "damaged"),
+        ("g.gml", "graph [ node [", "Not valid GML"),
+        ("g.graphml", "<graphml", "Not valid GraphML"),
+        ("g.net", "*Vertices 2\n*Edges\n1 3\n", "Line 3 .* vertex 3"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 3 1\n1 1 1\n", "square"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n", "Not a valid Matrix"),
+        ("g.json", '{"incidences": [], "edges": [{"edge": "e", "weight": -1}]}', "'e' has the negative"),
+        ("g.json", '{"incidences": [{"edge": 1, "node": true}]}', r"'node' in incidences\[0\]"),
+    ],
+)
+def test_bad_files_are_refused_by_name_with_the_cause(name, content, cause):
+    with pytest.raises(InputError, match=f"^{name[:2]}.*{cause}"):
+        read(content, name)
+
+
+@pytest.mark.parametrize(
+    "text", ["*Vertices 99999999999\n", "%%MatrixMarket matrix array real general\n99999999 99999999\n"]
+)
+def test_a_declared_size_is_refused_before_it_is_allocated(text):
+    with pytest.raises(TooLargeError):
+        read(text)
+
+
+def test_hif_keeps_names_weights_and_isolated_nodes():
+    graph = Hypergraph([("a", 1, "é"), (1,)], [0.1, 3], nodes=["lone"])
+    again = read(to_hif(graph), "g.json")
+    assert (again.nodes, edges(again)) == (graph.nodes, edges(graph))
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "columns"),
+    [
+        ("1 0 2\n0 3 0\n", [1, 2], [1, 2, 3]),
+        (",x,y,z\n0,1,0,2\n1,0,3,0\n", ["0", "1"], ["x", "y", "z"]),
+        ("Counts\ndoc;x;y;z\np;1;;2,0\nq;0;3;0\n", ["p", "q"], ["x", "y", "z"]),
+        ('"x" "y" "z"\n"p" 1 0 2\n"q" 0 3 0\n', ["p", "q"], ["x", "y", "z"]),
+        ("x,y,z\n1,0,2\n0,3,0\n", [1, 2], ["x", "y", "z"]),
+    ],
+)
+def test_tables_become_matrices_with_their_names(text, rows, columns):
+    matrix = read_matrix(text.encode(), "m.csv")
+    assert matrix.values.toarray().tolist() == [[1, 0, 2], [0, 3, 0]]
+    assert (list(matrix.rows), list(matrix.columns)) == (rows, columns)
+
+
+def test_numpy_files_are_read_but_never_unpickled():
+    np.save(plain := io.BytesIO(), np.eye(2))
+    assert read_matrix(plain.getvalue(), "m.npy").values.sum() == 2
+    np.save(pickled := io.BytesIO(), np.array([[{}]]))
+    with pytest.raises(InputError, match="NumPy"):
+        read_matrix(pickled.getvalue(), "m.npy")
+
+
+@pytest.mark.parametrize(
+    ("path", "nodes", "count"),
+    [
+        ("graphs/USAir97.net", 332, 2126),
+        ("graphs/airlines.graphml", 235, 1297),
+        ("hypergraphs/hyperedges-contact-high-school-classes.txt", 327, 7818),
+        ("hypergraphs/hif/lesmis.hif.json", 80, 402),
+    ],
+)
+def test_published_files_have_their_known_sizes(data_dir, path, nodes, count):
+    graph = read((data_dir / path).read_bytes(), path)
+    assert (len(graph.nodes), len(graph.weights)) == (nodes, count)
+
+
+def test_hif_conformance(data_dir):
+    folder = data_dir / "hypergraphs" / "hif"
+    schema = json.loads((folder / "hif_schema.json").read_text())
+    good, bad = (list((folder / kind).iterdir()) for kind in ("HIF-compliant", "HIF-non-compliant"))
+    assert good and bad
+    for path in good:
+        jsonschema.validate(json.loads(to_hif(read(path.read_bytes(), path.name))), schema)
+    for path in bad:
+        with pytest.raises(InputError, match="Not valid HIF"):
+            read(path.read_bytes(), path.name)
