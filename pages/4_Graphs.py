@@ -32,13 +32,20 @@ PRESETS = {
         {"view": CUTS, "conductance": "0.3"},
     ),
 }
+TOPICS = {
+    "Topics in sentences": Preset(
+        "Sentences on one topic share their words, and so form a dense block. Type your own.",
+        {"view": SUBMATRIX},
+    )
+}
 
 with frame.page("Graphs", "Three meanings of a dense group, and the affinity method beside them."):
     side, main = frame.columns()
     with main:
         view, tab = frame.views(VIEWS)
     with side:
-        controls.presets(PRESETS)
+        # Of the presets that fit the controls in view, the first is named.
+        controls.presets(TOPICS | PRESETS if view == SUBMATRIX else PRESETS | TOPICS)
         controls.section("Method")
         settings = st.container()
         controls.section("Data")

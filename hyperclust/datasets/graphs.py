@@ -58,7 +58,8 @@ def make_communities(
 ) -> GraphScene:
     """Planted communities: a pair is joined with probability `inside` within one and `between` otherwise.
 
-    Outliers belong to none. `clique` adds a further community of that size in which every pair is joined.
+    Outliers belong to none, and are given a random neighbour if chance left them without one.
+    `clique` adds a further community of that size in which every pair is joined.
     """
     if min(n_communities, size, n_outliers, clique) < 0 or not (0 <= inside <= 1 and 0 <= between <= 1):
         raise InputError("Counts cannot be negative, and probabilities must be from 0 to 1.")
@@ -69,6 +70,10 @@ def make_communities(
     chances = np.full((len(sizes), len(sizes)), between, float)
     np.fill_diagonal(chances, [*[inside] * n_communities, 1, between])
     drawn = nx.stochastic_block_model(sizes, chances.tolist(), seed=seed)
+    rng = np.random.default_rng(seed)
+    for node in np.flatnonzero(labels < 0).tolist():
+        if between and len(labels) > 1 and not drawn.degree[node]:
+            drawn.add_edge(node, (node + int(rng.integers(1, len(labels)))) % len(labels))
     return GraphScene(Hypergraph(drawn.edges, nodes=range(len(labels))), labels)
 
 

@@ -14,7 +14,8 @@ import numpy as np
 from hyperclust.affinities.adjacency import Adjacency, from_matrix, from_pairs, tally
 from hyperclust.affinities.hypergraph import Hypergraph, as_hypergraph
 from hyperclust.errors import InputError
-from hyperclust.io.edge_lists import Lines, read_lines
+from hyperclust.io.edge_lists import read_lines
+from hyperclust.io.fields import Lines
 from hyperclust.io.hif import read_hif
 from hyperclust.io.matrices import as_text, check_side, naming_file, parse_matrix, unpacked
 

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from hyperclust.affinities.adjacency import real_matrix, tally
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.io.edge_lists import Lines
+from hyperclust.io.fields import Lines
 from hyperclust.io.tables import read_table
 from hyperclust.io.text import MAX_UNPACKED_BYTES, decode
 
@@ -126,15 +126,22 @@ def _from_lines(lines: Lines) -> NamedMatrix:
     if header and len(first) not in (widths[0], widths[0] - 1):
         raise InputError(f"There are {len(first)} column names for {widths[0]} columns.")
     headings = np.pad(first, (widths[0] - len(first), 0)) if header else np.zeros(widths[0], int)
-    used = cells.any(axis=0) | (headings > 0)
-    cells, headings = cells[:, used], headings[used]
-    named = int(corner or words[cells[:, 0]].mean() > 0.5)
-    body = cells[:, named:]
+    textual = words[cells].mean(axis=0) > 0.5
+    textual[0] |= corner
+    numeric = ~textual & (cells.any(axis=0) | (headings > 0))
+    rows = lines.words[cells[:, textual.argmax()]].tolist() if textual.any() else range(1, len(cells) + 1)
+    totals = str(rows[-1]).lower() in ("total", "totals")
+    body = cells[: len(cells) - totals, numeric]
+    if not body.size:
+        raise InputError("The file holds no table of numbers.")
     if words[body].any():
-        raise lines.refuse(int(words[body].any(axis=1).argmax()), "has an entry that is not a number.")
-    rows = lines.words[cells[:, 0]].tolist() if named else range(1, len(body) + 1)
-    columns = lines.words[headings[named:]].tolist() if header else range(1, body.shape[1] + 1)
-    counts = {"Title lines skipped": titles, "Empty cells, read as 0": np.count_nonzero(body == 0)}
-    return NamedMatrix(
-        sparse.csr_array(np.where(body > 0, lines.numbers[body], 0)), rows, columns, tally(counts)
-    )
+        raise lines.refuse(int(words[body].any(axis=1).argmax()), "has an entry that is not a plain number.")
+    columns = lines.words[headings[numeric]].tolist() if header else range(1, body.shape[1] + 1)
+    counts = {
+        "Title lines skipped": titles,
+        "Rows of totals left out": totals,
+        "Further columns of text left out": max(textual.sum() - 1, 0),
+        "Empty cells, read as 0": np.count_nonzero(body == 0),
+    }
+    values = sparse.csr_array(np.where(body > 0, lines.numbers[body], 0))
+    return NamedMatrix(values, rows[: len(body)], columns, lines.notes + tally(counts))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from hyperclust.plots.theme import Figure, figure
 
 # In pixels: a stacked panel's height, the room for a title, and the room under an axis.
-STACKED_HEIGHT, TITLE, FOOT = 330, 30, 46
+STACKED_HEIGHT, TITLE, FOOT = 330, 30, 54
 
 
 class Panel(NamedTuple):

@@ -28,9 +28,14 @@ def node_positions(graph: Adjacency) -> Floats | None:
         return None
     size = len(graph.nodes)
     springs = nx.empty_graph(size + 1)
-    springs.add_edges_from(graph.edges()[0].tolist())
+    ends = graph.edges()[0]
+    # An edge pulls harder the more neighbours its ends share, which draws communities apart.
+    linked = graph.matrix.toarray() > 0
+    first, second = linked[ends[:, 0]], linked[ends[:, 1]]
+    pulls = 0.4 + 4 * (first & second).sum(axis=1) / (first | second).sum(axis=1)
+    springs.add_weighted_edges_from(zip(*ends.T.tolist(), pulls, strict=True))
     # A weak spring from each node to an unseen hub keeps unconnected pieces from flying off.
-    springs.add_edges_from(((size, node) for node in range(size)), weight=0.25)
+    springs.add_edges_from(((size, node) for node in range(size)), weight=0.3)
     places = nx.spring_layout(springs, k=1.8 / np.sqrt(size + 1), iterations=120, seed=0)
     return np.array([places[node] for node in range(size)]).reshape(size, 2).round(3)
 

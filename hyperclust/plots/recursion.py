@@ -92,7 +92,7 @@ def _tree(result: CutClustering, steps: int) -> Figure:
         "y": points[:made, 1],
         "mode": "markers+text" if leaves[0] <= 16 else "markers",
         "text": [f"{len(cluster):,}" for cluster in members[:made]],
-        "textposition": "middle right",
+        "textposition": ["top center" if at in divided else "bottom center" for at in range(made)],
         "cliponaxis": False,
         "hovertemplate": "%{text} vertices<extra></extra>",
         "marker": {
@@ -109,7 +109,7 @@ def _tree(result: CutClustering, steps: int) -> Figure:
     return figure(
         [*lines, dots],
         xaxis=HIDDEN | {"range": [0, leaves[0]]},
-        yaxis=HIDDEN | {"range": [-depths.max() - 0.4, 0.4]},
+        yaxis=HIDDEN | {"range": [-1.25 * (depths.max() or 1), 0.25 * (depths.max() or 1)]},
     )
 
 

@@ -37,6 +37,7 @@ SAME_GRAPH = {
     "german.csv": "Mein Graph;;\n\nvon;nach;Gewicht\n1;2;0,5\n;;\n2;3;2\n3;4;1\n",
     "pandas.csv": nx.to_pandas_edgelist(WEIGHTED).to_csv(),
     "excel.xlsx": spreadsheet(nx.to_pandas_edgelist(WEIGHTED)),
+    "savetxt.txt": "1.0e+00 2.0e+00 5.0e-01\n2.0e+00 3.0e+00 2.0e+00\n3.0e+00 4.0e+00 1.0e+00\n",
     "wide.txt": "1\t2\t0.5\n2\t3\t2\n3\t4\t1\n".encode("utf-16"),
     "packed.txt.gz": gzip.compress(b"1 2 0.5\n2 3 2\n3 4 1\n"),
     "adjacency.csv": nx.to_pandas_adjacency(WEIGHTED).to_csv(),
@@ -62,6 +63,11 @@ def test_loops_directions_and_repeats_are_reported():
         "Edges listed in both directions, counted once: 1.",
         "Repeated edges, counted once: 1.",
     )
+
+
+def test_doubtful_names_are_reported():
+    first_line, letter_case = read("person,friend\nAnna,Bo\nBo,anna\n").notes
+    assert "first line" in first_line and "letter case" in letter_case
 
 
 def test_names_stay_as_written():
@@ -147,6 +153,7 @@ def test_hif_keeps_names_weights_and_isolated_nodes():
         (",x,y,z\n0,1,0,2\n1,0,3,0\n", ["0", "1"], ["x", "y", "z"]),
         ("Counts\ndoc;x;y;z\np;1;;2,0\nq;0;3;0\n", ["p", "q"], ["x", "y", "z"]),
         ('"x" "y" "z"\n"p" 1 0 2\n"q" 0 3 0\n', ["p", "q"], ["x", "y", "z"]),
+        ("x,doc,y,z,note\n1,p,0,2,a\n0,q,3,0,b\n1,Total,3,2,\n", ["p", "q"], ["x", "y", "z"]),
         ("x,y,z\n1,0,2\n0,3,0\n", [1, 2], ["x", "y", "z"]),
     ],
 )

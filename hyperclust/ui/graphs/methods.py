@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+import hyperclust
 from hyperclust.arrays import Indices
-from hyperclust.clustering.ensemble import AffinityClustering
 from hyperclust.graphs import dense_submatrices, densest_subgraphs
 from hyperclust.graphs.densest import labels_of
 from hyperclust.io.graph_results import labels_table
@@ -51,7 +51,7 @@ def show(load: Callable[[], Source], settings: DeltaGenerator) -> None:
             "Dense submatrix": labels_of([np.union1d(b.rows, b.columns) for b in blocks], size),
         }
         with frame.messages():
-            method = AffinityClustering("precomputed", epsilon=epsilon.value)
+            method = hyperclust.AffinityClustering("precomputed", epsilon=epsilon.value)
             fit = source.remember("affinity", epsilon.value, lambda: method.fit(source.graph))
             epsilon.show(fit.epsilon_)
             found["Affinity method"] = fit.labels_

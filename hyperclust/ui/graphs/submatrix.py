@@ -37,7 +37,7 @@ def matrix_controls(graph_controls: Callable[[], Callable[[], Source]]) -> Loade
 
 def _words() -> Loader:
     text = controls.text(
-        "Sentences", "sentences", SENTENCES, height=300, help="One on each line. Each is a row of the matrix."
+        "Sentences", "sentences", SENTENCES, height=230, help="One on each line. Each is a row of the matrix."
     )
     common = controls.toggle("Keep common words", "common", help="English words such as *the* and *in*.")
     code = (
@@ -106,7 +106,7 @@ def show(load: Loader, settings: DeltaGenerator) -> None:
     if not blocks:
         raise InputError("Every entry of the matrix is 0, so it has no dense block.")
     figure, first = blocks_figure(values, blocks, rows, columns), blocks[0]
-    frame.chart(figure, "blocks")
+    frame.chart(figure, "submatrix")
     frame.facts(
         {
             "First block": f"{len(first.rows):,} × {len(first.columns):,}",
