@@ -1,0 +1,78 @@
+"""A user's own affinity object, checked and completed."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from hyperclust.affinities.base import Affinity
+from hyperclust.arrays import Floats, Indices
+from hyperclust.errors import InputError
+
+MAX_ORDER = 16
+
+
+class CustomAffinity(Affinity):
+    """Adapts an object that holds its own data of `n_vertices` rows.
+
+    It must have `order`, and `weights(tuples)`: one weight ≥ 0 for each row of an (m, order) array
+    of distinct row indices, whatever their order within the row. It may add
+    `rewards(support, x, vertices)`, as in `Affinity`, for speed; and a model, as the pair
+    `fit(members) -> model` and `residuals(model) -> the distance of every row`.
+    """
+
+    def __init__(self, obj: Any, n_vertices: int) -> None:
+        self._name = type(obj).__name__
+        if isinstance(obj, type):
+            raise InputError(f"affinity is the class {obj.__name__}. Pass an instance of it.")
+        if not callable(getattr(obj, "weights", None)) or not hasattr(obj, "order"):
+            raise InputError(f"An affinity needs `order` and `weights(tuples)`; {self._name} lacks them.")
+        if not isinstance(obj.order, Integral) or not 2 <= obj.order <= MAX_ORDER:
+            raise InputError(f"order must be a whole number from 2 to {MAX_ORDER}, got {obj.order!r}.")
+        if hasattr(obj, "fit") != hasattr(obj, "residuals"):
+            raise InputError(f"{self._name} must have both `fit` and `residuals`, or neither.")
+        self.obj, self.order, self.n_vertices = obj, int(obj.order), n_vertices
+        self.has_model = hasattr(obj, "fit")
+        if n_vertices >= self.order:
+            self._check_symmetry()
+
+    def weights(self, tuples: Indices) -> Floats:
+        return self._checked("weights", self.obj.weights(tuples), len(tuples))
+
+    def rewards(self, support: Indices, x: Floats, vertices: Indices) -> Floats:
+        if not hasattr(self.obj, "rewards"):
+            return super().rewards(support, x, vertices)
+        return self._checked("rewards", self.obj.rewards(support, x, vertices), len(vertices))
+
+    def model_of(self, members: Indices) -> Any:
+        """The object's model through these rows, if it has one."""
+        return self.obj.fit(members) if self.has_model else None
+
+    def residuals(self, model: Any) -> Floats:
+        """The distance of every row to `model`. The object may give them signed."""
+        return self._checked("residuals", np.abs(self.obj.residuals(model)), self.n_vertices)
+
+    def _checked(self, method: str, result: Any, length: int) -> Floats:
+        source = f"{self._name}.{method}"
+        try:
+            values = np.array(result, np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{source} must return numbers: {error}.") from error
+        if values.shape != (length,):
+            raise InputError(f"{source} must return shape ({length},), got {values.shape}.")
+        wrong = ~np.isfinite(values) | (values < 0)
+        if wrong.any():
+            raise InputError(f"{source} must return finite numbers ≥ 0, got {values[wrong][0]}.")
+        return values
+
+    def _check_symmetry(self) -> None:
+        """The exchange step assumes a symmetric array, and would otherwise go wrong in silence."""
+        rng = np.random.default_rng(0)
+        tuples = np.array([rng.choice(self.n_vertices, self.order, replace=False) for _ in range(64)])
+        weights, rolled = self.weights(tuples), self.weights(np.roll(tuples, 1, axis=1))
+        worst = np.abs(weights - rolled).argmax()
+        if abs(weights[worst] - rolled[worst]) > 1e-3 * weights.max() + 1e-12:
+            raise InputError(
+                f"{self._name}.weights must not depend on the order within a tuple, but {tuples[worst].tolist()} "
+                f"weighs {weights[worst]:.4g} one way and {rolled[worst]:.4g} another."
+            )

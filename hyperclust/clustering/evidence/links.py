@@ -1,0 +1,171 @@
+"""A group of a given (hyper)graph is significant when it holds more weight than a shuffle would give it."""
+
+from math import comb, log
+
+import numpy as np
+from scipy.special import gammaln, logsumexp, rel_entr
+
+from hyperclust.affinities.explicit import ExplicitAffinity
+from hyperclust.arrays import Floats, Indices, Mask
+from hyperclust.clustering.evidence import link_kernels
+from hyperclust.clustering.evidence.base import Evidence, Group
+
+TRAIL_LENGTHS = (48, 192, 768, 3072)
+# In a graph this small even a clique may be chance, so a nearly complete, nearly isolated set also counts.
+SMALL_GRAPH = 60
+PRIOR_NEIGHBOURS = 12
+
+
+class LinkEvidence(Evidence):
+    """Compares a set's inner hyperedges with the same weights dealt out over all tuples at random.
+
+    A hyperedge's *strength* is −log of the share of all tuples that are heavier, so that only the
+    order of the weights matters. A vertex's *links* to a set are the strengths of the hyperedges that
+    join it to k − 1 members.
+    """
+
+    affinity: ExplicitAffinity
+    patience = 100
+    thoroughness = 10.0
+    may_restrict = False
+
+    def __init__(self, affinity: ExplicitAffinity, rng: np.random.Generator) -> None:
+        super().__init__(affinity, rng)
+        self.smallest, self.core_prior = self.order, 100
+        n_tuples = float(max(1, comb(self.n, self.order)))
+        _, level, counts = np.unique(-affinity.edge_weights, return_inverse=True, return_counts=True)
+        values = -np.log((counts.cumsum() - counts / 2) / n_tuples)
+        mean, square = counts @ values / n_tuples, counts @ values**2 / n_tuples
+        # With variance equal to mean, sums of strengths can be read as Poisson counts.
+        unit = max(square - mean**2, 0.05 * square) / mean if mean else 1.0
+        values, self._mean = values / unit, mean / unit
+        self._strengths = values[level]
+        self._graph = (affinity.starts, affinity.listed, affinity.edges, self._strengths)
+        self._degrees = np.bincount(affinity.edges.ravel(), np.repeat(self._strengths, self.order), self.n)
+        self._volume = float(self._degrees.sum())
+        if mean:
+            self._rates = _rate_function(values, counts / n_tuples)
+
+    def starts(self) -> Indices:
+        """Vertices whose neighbours are joined to each other come first."""
+        promise = link_kernels.closures(*self._graph) / np.maximum(self._degrees, 1e-300)
+        return np.lexsort((-self._degrees, -promise))[: np.count_nonzero(self._degrees)]
+
+    def sample(self, chosen: Mask) -> Indices:
+        """Sparse sums are cheap enough to range over all vertices."""
+        return np.flatnonzero(chosen)
+
+    def prior(self, vertex: int, size: int, free: Mask) -> Indices:
+        """Algorithm 2, with ties between equal weights going to neighbours that are joined to each other."""
+        rows = self.affinity.touching(np.array([vertex]))
+        edges = self.affinity.edges[rows]
+        near, slots = np.unique(edges, return_inverse=True)
+        slots = slots.reshape(edges.shape)
+        cohesion = link_kernels.links(*self._graph, near)[near] * np.where(free[near], 1, 0.1)
+        ranked = edges[np.argsort(-self._strengths[rows] * cohesion[slots].sum(axis=1), kind="stable")]
+        chosen = dict.fromkeys([vertex, *ranked[: max(size, PRIOR_NEIGHBOURS)].ravel().tolist()])
+        if len(chosen) < size:
+            trail = link_kernels.trail(*self._graph, self._degrees, np.fromiter(chosen, np.int64), size)[0]
+            chosen = dict.fromkeys([*trail.tolist(), *range(size)][: 2 * size])
+            return np.fromiter(chosen, np.int64)[:size]
+        return np.fromiter(chosen, np.int64)
+
+    def grow(self, seed: Indices, free: Mask) -> Group | None:
+        best = self._best_prefix(seed[self._degrees[seed] > 0])
+        if best is None:
+            return None
+        members, significance, merit = best
+        settled = self._settle(members)
+        if len(settled) >= self.order and not np.array_equal(settled, members):
+            _, inner, counts = link_kernels.trail(*self._graph, self._degrees, settled, len(settled))
+            significances, merits = self._assess(settled, inner, counts, len(settled))
+            if np.isfinite(merits[-1]):
+                members, significance, merit = settled, significances[-1], merits[-1]
+        # The share of a vertex's strength that stays in the group.
+        fit = link_kernels.links(*self._graph, members)[members] / self._degrees[members]
+        return Group(members, fit, float(significance) / log(10), float(merit))
+
+    def _best_prefix(self, seed: Indices) -> tuple[Indices, float, float] | None:
+        """Add the best-linked vertex again and again, and cut where the evidence per member is highest."""
+        if len(seed) < self.order:
+            return None
+        for length in TRAIL_LENGTHS:
+            limit = min(length + len(seed), self.n)
+            trail, inner, counts = link_kernels.trail(*self._graph, self._degrees, seed, limit)
+            significances, merits = self._assess(trail, inner, counts, len(seed))
+            cut = int(merits.argmax())
+            found = np.isfinite(merits[cut])
+            if len(trail) < limit or limit == self.n or (found and 3 * cut < limit):
+                break
+        return (np.sort(trail[: cut + 1]), significances[cut], merits[cut]) if found else None
+
+    def _assess(self, trail: Indices, inner: Floats, counts: Indices, n_seed: int) -> tuple[Floats, Floats]:
+        """For each prefix: −log of how many such sets chance gives, and its merit (−∞ if it does not count)."""
+        sizes = np.arange(1, len(trail) + 1)
+        tuples = np.maximum(np.exp(_log_comb(sizes, self.order)), 1)
+        density = inner / tuples
+        # Chernoff's bound on the chance that this one set is so heavy.
+        surprise = tuples * np.interp(density, *self._rates)
+        naming = _log_comb(self.n, sizes)
+        significance = surprise - naming - log(self.n)
+
+        # Hubs meet by their degrees alone, so the share of strength kept inside must be high as well.
+        volumes = self._degrees[trail].cumsum()
+        kept = np.minimum(self.order * inner / volumes, 1)
+        by_degree = ((volumes / self._volume) * (1 - 1 / sizes)).clip(1e-9, 1 - 1e-9) ** (self.order - 1)
+        divergence = rel_entr(kept, by_degree) + rel_entr(1 - kept, 1 - by_degree)
+        closure = np.where(kept > by_degree, volumes * divergence / self.order, 0)
+
+        counted = (significance > 0) & (closure > np.minimum(0.1 * surprise, 0.25 * naming))
+        if self.n <= SMALL_GRAPH:
+            complete = counts >= np.where(sizes < self.n, 0.75, 0.999) * tuples
+            even = density >= 0.45 * density[n_seed - 1]
+            plural = sizes >= self.order + (self.n > 4 * self.order)
+            obvious = complete & even & plural & (kept >= 0.7) & ~counted
+            significance, counted = np.where(obvious, surprise, significance), counted | obvious
+        merit = ((surprise + closure) / 2 - naming) / sizes
+        return significance, np.where(counted & (sizes >= self.order), merit, -np.inf)
+
+    def _settle(self, members: Indices) -> Indices:
+        """Keep the vertices whose links are likelier to be a member's than an outsider's."""
+        for _ in range(6):
+            size = len(members)
+            if not self.order < size < self.n:
+                break
+            links = link_kernels.links(*self._graph, members)
+            near = np.flatnonzero(links)
+            inside = np.isin(near, members)
+            typical, volume = links[members].mean(), self._degrees[members].sum()
+            if not typical:
+                break
+            by_chance = self._mean * comb(size - 1, self.order - 1)
+            uniform = links[near] * log(typical / by_chance) - (typical - by_chance)
+            share = (volume / self._volume) ** (self.order - 1)
+            kept = size * typical / volume
+            by_degree = links[near] * log(kept / share) - self._degrees[near] * (kept - share)
+            odds = max(log((self.n - size) / size), 0)
+            joins = np.minimum(uniform, by_degree) > odds
+            stays = (uniform > -1) & (np.maximum(uniform, by_degree) > 0)
+            settled = near[np.where(inside, stays, joins)]
+            if np.array_equal(settled, members):
+                break
+            members = settled
+        return members
+
+
+def _log_comb(n: Indices | int, k: Indices | int) -> Floats:
+    return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+
+
+def _rate_function(values: Floats, chances: Floats) -> tuple[Floats, Floats]:
+    """Points (a, I(a)) such that the mean of m tuples' strengths reaches a with chance ≤ exp(−m I(a))."""
+    # Pooling close strengths keeps this quick with millions of distinct weights.
+    pool = (200 * values / values.max()).astype(np.int64)
+    totals, pooled = np.bincount(pool, chances * values), np.bincount(pool, chances)
+    values = np.append(totals[pooled > 0] / pooled[pooled > 0], 0)
+    chances = np.append(pooled[pooled > 0], max(1 - chances.sum(), 1e-300))
+    tilts = np.linspace(0, 1, 600) ** 2 * (12 - 2 * np.log(chances[:-1].min())) / values.max()
+    exponents = tilts[:, None] * values + np.log(chances)
+    cumulants = logsumexp(exponents, axis=1)
+    means = np.exp(exponents - cumulants[:, None]) @ values
+    return np.maximum.accumulate(means), tilts * means - cumulants

@@ -1,0 +1,182 @@
+"""The stages for affinities whose background follows no known law, and is judged from the data itself."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hyperclust.affinities.base import Affinity, ScaledAffinity
+from hyperclust.affinities.explicit import ExplicitAffinity
+from hyperclust.affinities.subsets import subsets
+from hyperclust.affinities.subspace import NearestSubspace, SubspaceAffinity
+from hyperclust.arrays import Floats, Indices, Mask
+from hyperclust.clustering.evidence.base import Evidence, Group
+from hyperclust.clustering.evidence.gaps import GapEvidence, SubspaceGapEvidence
+from hyperclust.clustering.evidence.ledger import Ledger
+from hyperclust.clustering.evidence.links import LinkEvidence
+from hyperclust.clustering.evidence.spans import SpanEvidence
+from hyperclust.clustering.judge import Finding, Judge, Settings
+from hyperclust.solver.ascent import Maximum, best_outsiders
+from hyperclust.solver.priors import smallest_size
+
+# A core costs its size to the power k. One that will be grown may stay small.
+AUTO_CORE, AUTO_UNGROWN_CORE = 10, 30
+# Noise-free data would otherwise set σ_d by its rounding errors.
+SMALLEST_SIGMA = 1e-5
+MAX_EXTRA_STARTS = 200
+
+
+def evidence_for(affinity: Affinity, rng: np.random.Generator) -> Evidence:
+    """The kind of evidence that an affinity offers."""
+    if isinstance(affinity, ExplicitAffinity):
+        return LinkEvidence(affinity, rng)
+    if isinstance(affinity, SubspaceAffinity):
+        return (SpanEvidence if SpanEvidence.suits(affinity) else SubspaceGapEvidence)(affinity, rng)
+    return GapEvidence(affinity, rng)
+
+
+class RewardJudge(Judge):
+    """Starts from vertices that no group explains yet, grows each maximum, and keeps what is significant.
+
+    Where the weights depend on σ_d, nothing can be maximized until it is known. A pilot pass then
+    grows the priors directly; its groups set σ_d and ε, and are the priors of the ascents.
+    """
+
+    def __init__(self, affinity: Affinity, settings: Settings) -> None:
+        self.affinity, self.maxima, self._settings = affinity, [], settings
+        self._evidence = evidence_for(affinity, settings.rng)
+        self._ledger = Ledger(affinity.n_vertices)
+        self._everyone = np.ones(affinity.n_vertices, bool)
+        self._starts = self._evidence.starts()
+        self.vertices = self._evidence.sample(self._everyone)
+        size = self._evidence.smallest
+        self._piloted = isinstance(affinity, ScaledAffinity)
+        if isinstance(affinity, ScaledAffinity):
+            seeds = [seed for seed in self._priors(size) if not self._grow(seed)]
+            groups = [group.members for group in self._ledger.groups]
+            self.affinity = affinity.with_sigma(
+                settings.sigma or _typical_dissimilarity(affinity, groups or seeds)
+            )
+            largest = max(size, AUTO_CORE if settings.refine else AUTO_UNGROWN_CORE)
+            size = min([largest, *map(len, groups)]) if groups else size
+        self.epsilon = settings.epsilon or 1 / size
+        self._size = smallest_size(self.epsilon)
+
+    def search(self) -> list[Finding]:
+        for group in list(self._ledger.groups):
+            self._find_core(group, None)
+        for prior in () if self._piloted else self._priors(max(self._size, self._evidence.smallest)):
+            maximum = self._ascend_among(prior, self._everyone)
+            if self._is_explained(maximum):
+                # The ascent slid to a known group. The prior may still belong to a weaker one.
+                group = self._grow(prior)
+            else:
+                group = self._grow(maximum.support if maximum.score else prior)
+            if group:
+                self._find_core(group, maximum)
+        findings = [self._finding(group, core) for group, core in self._ledger.groups.items() if core]
+        self._make_up_count(findings)
+        self.vertices = self._evidence.sample(self._everyone)
+        return findings
+
+    def model_of(self, members: Indices) -> Any:
+        return self.affinity.model_of(members)
+
+    def predictor(self, findings: list[Finding]) -> Callable[[Floats], Indices] | None:
+        if not (isinstance(self.affinity, SubspaceAffinity) and findings):
+            return None
+        return NearestSubspace.around(self.affinity, [finding.members for finding in findings])
+
+    def _priors(self, size: int) -> Iterator[Indices]:
+        """One prior for each start that is still free, until many in a row have brought nothing."""
+        free, failures = self._ledger.free, 0
+        for position, vertex in enumerate(self._starts.tolist()):
+            if not free[vertex]:
+                continue
+            n_free = np.count_nonzero(free)
+            self._settings.progress(
+                position / len(self._starts), f"Groups found: {len(self._ledger.groups):,}"
+            )
+            yield self._evidence.prior(vertex, size, free if n_free >= size else self._everyone)
+            failures = 0 if np.count_nonzero(free) < n_free else failures + 1
+            # A group among few free vertices would have been met by now.
+            if failures >= min(self._evidence.patience, 2 + n_free * self._evidence.thoroughness):
+                return
+
+    def _grow(self, seed: Indices) -> Group | None:
+        group = self._evidence.grow(seed, self._ledger.free)
+        return group if group and self._ledger.admit(group) else None
+
+    def _ascend_among(self, prior: Indices, allowed: Mask) -> Maximum:
+        chosen = self._evidence.sample(allowed)
+        self.vertices = chosen if len(chosen) == len(allowed) else np.union1d(chosen, prior)
+        return self.ascend(prior)
+
+    def _is_explained(self, maximum: Maximum) -> bool:
+        return bool(maximum.x[~self._ledger.free[maximum.support]].sum() > 0.5)
+
+    def _find_core(self, group: Group, reached: Maximum | None) -> None:
+        """Ascend from the group's best members, and keep the highest maximum that stays within it.
+
+        If every maximum slides away to a stronger group, the ascent is repeated without the others.
+        """
+        if 2 * len(group.members) < self._size:
+            return
+        inside = np.zeros(len(self._everyone), bool)
+        inside[group.members] = True
+        prior = group.best(max(self._size, self._evidence.core_prior))
+        if len(prior) < self._size:
+            everyone = np.arange(len(inside))
+            rewards = self.affinity.rewards(prior, np.full(len(prior), 1 / len(prior)), everyone)
+            prior = np.append(prior, best_outsiders(rewards, prior, self._size - len(prior)))
+        ranges = [self._everyone, inside | self._ledger.free, inside]
+        for allowed in ranges if self._evidence.may_restrict else ranges[:1]:
+            maxima = [reached, self._ascend_among(prior, allowed)]
+            held = [top for top in maxima if top and top.x[inside[top.support]].sum() >= 0.5]
+            if held:
+                self._ledger.groups[group] = max(held, key=lambda top: top.score)
+                return
+
+    def _finding(self, group: Group, core: Maximum) -> Finding:
+        members, fit = group.members, group.fit
+        if len(members) < self._size:
+            # ε was given, and allows no cluster this small.
+            members = np.union1d(members, core.support)
+            fit = np.full(len(members), group.fit.min() - 1e3)
+            fit[np.searchsorted(members, group.members)] = group.fit
+        finding = Finding(core, members, fit, group.significance, self.model_of(members))
+        if finding.model is None:
+            return finding
+        residuals = self.affinity.residuals(finding.model)[members]  # type: ignore[attr-defined]
+        return replace(finding, noise=float(np.sqrt(np.mean(residuals**2))))
+
+    def _make_up_count(self, findings: list[Finding]) -> None:
+        """Ascend from more starts, until `maxima` holds as many distinct ones as were asked for."""
+        missing = (self._settings.n_clusters or 0) - len(findings)
+        if missing <= 0:
+            return
+        left, size = self._everyone.copy(), max(self._size, self._evidence.smallest)
+        for finding in findings:
+            left[finding.members if self._settings.refine else finding.maximum.support] = False
+        for vertex in self._starts[left[self._starts]][: MAX_EXTRA_STARTS + 10 * missing].tolist():
+            if not left[vertex]:
+                continue
+            prior = self._evidence.prior(vertex, size, left if left.sum() >= size else self._everyone)
+            for allowed in (self._everyone, left)[: 1 + self._evidence.may_restrict]:
+                maximum = self._ascend_among(prior, allowed)
+                if maximum.score and maximum.x[left[maximum.support]].sum() > 0.5:
+                    left[maximum.support], missing = False, missing - 1
+                    break
+            if not missing:
+                return
+
+
+def _typical_dissimilarity(affinity: ScaledAffinity, groups: list[Indices]) -> float:
+    """The median d of the hyperedges within a group, and the median of that over the groups."""
+    medians = [
+        np.median(affinity.squared_dissimilarities(group[subsets(len(group), affinity.order, 500)[0]]))
+        for group in groups
+    ]
+    typical = float(np.sqrt(np.median(medians)))
+    return max(typical, SMALLEST_SIGMA) if np.isfinite(typical) else 1.0
