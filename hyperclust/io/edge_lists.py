@@ -120,7 +120,7 @@ def _holds_hyperedges(lines: Lines) -> bool:
     if sizes.max() == 3 and numeric.all() and sizes.min() == 3:
         return False
     # A fraction, a negative number, or a number beside nodes that are words, is no node.
-    if np.any(values[numeric] % 1 != 0) or np.any(values < 0):
+    if np.any(values > np.floor(values)) or np.any(values < 0):
         return False
     if numeric.any() and np.isnan(lines.numbers[ends]).all():
         return False

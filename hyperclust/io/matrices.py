@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -94,8 +95,17 @@ def check_side(size: int) -> int:
 
 
 def _matrix_market(text: str) -> sparse.coo_array | np.ndarray:
-    data = "\n".join([*filter(str.strip, text.splitlines()), ""]).encode()
-    rows, columns, entries, *_ = scipy.io.mminfo(io.BytesIO(data))
+    if not text.lower().startswith("%%matrixmarket"):
+        raise InputError("A Matrix Market file starts with %%MatrixMarket, and this one does not.")
+    data = "\n".join([*filter(str.strip, text.replace("\xa0", " ").splitlines()), ""]).encode()
+    # SciPy reads "1,5" as 1, and a NUL byte after a number crashes it.
+    if stray := re.search(rb"(?m)^(?![ \t]*%)[-+.0-9eE \t]*+[^\n].*", data):
+        raise InputError(
+            f"The line {stray[0][:60].decode(errors='replace')!r} holds more than plain numbers."
+        )
+    rows, columns, entries, *_, symmetry = scipy.io.mminfo(io.BytesIO(data))
+    if symmetry != "general" and rows != columns:
+        raise InputError(f"The header calls a matrix of {rows:,} rows and {columns:,} columns {symmetry}.")
     check_side(max(rows, columns))
     # SciPy allocates what the header declares before it reads. A symmetric array lists half its entries.
     if entries > 2 * len(data):

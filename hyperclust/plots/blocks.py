@@ -28,11 +28,20 @@ class _Side(NamedTuple):
 
 
 def blocks_figure(
-    matrix: Any, blocks: Sequence[DenseBlock], rows: Sequence[Hashable], columns: Sequence[Hashable]
+    matrix: Any,
+    blocks: Sequence[DenseBlock],
+    rows: Sequence[Hashable],
+    columns: Sequence[Hashable],
+    *,
+    upright: bool = False,
 ) -> Figure:
-    """The matrix with its dense blocks first, each outlined."""
+    """The matrix with its dense blocks first, each outlined. `upright` turns a wide one, for a phone."""
     row_labels = labels_of([block.rows for block in blocks], len(rows))
     column_labels = labels_of([block.columns for block in blocks], len(columns))
+    if upright and len(rows) < len(columns) <= MAX_NAMED:
+        turned = reordered_figure(sparse.csr_array(matrix.T), (column_labels, row_labels), (columns, rows))
+        turned["layout"] |= {"meta": "stacked", "height": 220 + 15 * len(columns)}
+        return turned
     return reordered_figure(sparse.csr_array(matrix), (row_labels, column_labels), (rows, columns))
 
 
@@ -104,7 +113,7 @@ def _outline(group: int, across: Indices, down: Indices, labels: Indices) -> dic
         "mode": "lines",
         "line": {"color": colour(group), "width": 2.5},
         "hoverinfo": "text",
-        "hovertext": f"Group {group}: {np.count_nonzero(labels == group):,} rows",
+        "hovertext": f"Group {group}: {np.count_nonzero(labels == group):,} down the side",
     }
 
 

@@ -31,7 +31,9 @@ def mosaic(panels: Sequence[Panel], *, height: int, stacked: bool = False) -> Fi
         foot = FOOT if "title" in own["xaxis"] else 10
         rise = [1 - down[1] + foot / height, 1 - down[0] - TITLE / height]
         layout[f"xaxis{x[1:]}"] = own["xaxis"] | {"domain": list(across), "anchor": y}
-        layout[f"yaxis{y[1:]}"] = own["yaxis"] | {"domain": rise, "anchor": x}
+        layout[f"yaxis{y[1:]}"] = upright = own["yaxis"] | {"domain": rise, "anchor": x}
+        if "title" in upright:
+            upright["title"] = upright["title"] | {"standoff": 14}
         traces += [trace | {"xaxis": x, "yaxis": y} for trace in part["data"]]
         for kind in ("annotations", "shapes"):
             layout[kind] += [item | {"xref": x, "yref": y} for item in own.get(kind, ())]

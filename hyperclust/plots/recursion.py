@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hyperclust.arrays import Floats
+from hyperclust.arrays import Floats, Indices
 from hyperclust.graphs import CutClustering, Split
 from hyperclust.plots.mosaic import Panel, caption, mosaic
 from hyperclust.plots.networks import HIDDEN, network_figure, segments
@@ -29,7 +29,7 @@ def recursion_figure(
     if split:
         sides[split.part], sides[split.rest] = 1, -1
     network = network_figure(graph, result.labels_after(steps), positions, last_cut=sides)
-    shown = f" (first {MAX_TREE_SPLITS})" if len(result.splits) > MAX_TREE_SPLITS else ""
+    shown = f" (largest {MAX_TREE_SPLITS})" if len(result.splits) > MAX_TREE_SPLITS else ""
     panels = [
         Panel(f"After {steps} of {len(result.splits)} splits", network, (0, 0.58), (0, 0.72)),
         Panel(f"Sweep of split {steps}" if split else "Sweep", _sweep(split, result), (0.68, 1), (0, 0.5)),
@@ -70,47 +70,55 @@ def _sweep(split: Split | None, result: CutClustering) -> Figure:
 
 
 def _tree(result: CutClustering, steps: int) -> Figure:
-    """Each cluster sits over the middle of its share of the width, one level under its parent."""
-    splits = result.splits[:MAX_TREE_SPLITS]
-    # Cluster 0 is the whole graph; split s makes clusters 2s + 1 and 2s + 2.
-    members = [np.arange(len(result.labels)), *(side for s in splits for side in (s.part, s.rest))]
-    parents = [
-        0 if s.parent is None else 2 * s.parent + 1 + (s.part[0] not in splits[s.parent].part) for s in splits
-    ]
-    leaves, lefts, depths = np.ones(len(members)), np.zeros(len(members)), np.zeros(len(members))
+    """Each cluster sits over the middle of its leaves, one level under its parent."""
+    # A parent is larger than its children, so the splits of the largest clusters form a tree too.
+    sizes = [len(split.part) + len(split.rest) for split in result.splits]
+    shown = sorted(np.argsort(sizes)[::-1][:MAX_TREE_SPLITS].tolist())
+    # Cluster 0 is the whole graph, and the s-th split shown makes clusters 2s + 1 and 2s + 2.
+    members: list[Indices] = [np.arange(len(result.labels))]
+    parents = []
+    for split in (result.splits[index] for index in shown):
+        part = 0 if split.parent is None else 2 * shown.index(split.parent) + 1
+        parents.append(part + (split.part[0] not in members[part]))
+        members += [split.part, split.rest]
+    points = _tree_layout(parents)
+    done = sum(index < steps for index in shown)
+    made, leaves, depth = 2 * done + 1, len(shown) + 1, -points[:, 1].min() or 1
+    divided = np.isin(np.arange(made), parents[:done])
+    labels = [result.labels[cluster].min(initial=len(result.labels)) for cluster in members[:made]]
+    dots = {
+        "x": points[:made, 0],
+        "y": points[:made, 1],
+        "mode": "markers+text" if leaves <= 16 else "markers",
+        "text": [f"{len(cluster):,}" for cluster in members[:made]],
+        "textposition": np.where(divided, "top center", "bottom center").tolist(),
+        "cliponaxis": False,
+        "hovertemplate": "%{text} vertices<extra></extra>",
+        "marker": {
+            "size": 10 if leaves <= 40 else 6,
+            "color": np.where(divided, INK, list(map(colour, labels))).tolist(),
+        },
+    }
+    above = points[np.repeat(parents[:done], 2).astype(int)]
+    lines = [segments(above, points[1:made], INK)]
+    if steps - 1 in shown:
+        lines.append(segments(above[-2:], points[made - 2 : made], BAD, 2))
+    return figure(
+        [*lines, dots],
+        xaxis=HIDDEN | {"range": [0, leaves]},
+        yaxis=HIDDEN | {"range": [-1.25 * depth, 0.25 * depth]},
+    )
+
+
+def _tree_layout(parents: list[int]) -> Floats:
+    leaves = np.ones(2 * len(parents) + 1)
+    lefts, depths = np.zeros_like(leaves), np.zeros_like(leaves)
     for index, parent in reversed(list(enumerate(parents))):
         leaves[parent] = leaves[2 * index + 1] + leaves[2 * index + 2]
     for index, parent in enumerate(parents):
         children = [2 * index + 1, 2 * index + 2]
         lefts[children], depths[children] = lefts[parent] + [0, leaves[children[0]]], depths[parent] + 1
-    points = np.column_stack([lefts + leaves / 2, -depths])
-    made = 2 * min(steps, len(splits)) + 1
-    above = points[np.repeat(parents, 2).astype(int)]
-    divided = set(parents[:steps])
-    dots = {
-        "x": points[:made, 0],
-        "y": points[:made, 1],
-        "mode": "markers+text" if leaves[0] <= 16 else "markers",
-        "text": [f"{len(cluster):,}" for cluster in members[:made]],
-        "textposition": ["top center" if at in divided else "bottom center" for at in range(made)],
-        "cliponaxis": False,
-        "hovertemplate": "%{text} vertices<extra></extra>",
-        "marker": {
-            "size": 10 if leaves[0] <= 40 else 6,
-            "color": [
-                INK if at in divided else colour(result.labels[members[at]].min(initial=len(result.labels)))
-                for at in range(made)
-            ],
-        },
-    }
-    lines = [segments(above[: made - 1], points[1:made], INK)]
-    if 0 < steps <= len(splits):
-        lines.append(segments(above[made - 3 : made - 1], points[made - 2 : made], BAD, 2))
-    return figure(
-        [*lines, dots],
-        xaxis=HIDDEN | {"range": [0, leaves[0]]},
-        yaxis=HIDDEN | {"range": [-1.25 * (depths.max() or 1), 0.25 * (depths.max() or 1)]},
-    )
+    return np.column_stack([lefts + leaves / 2, -depths])
 
 
 def _bound(result: CutClustering, steps: int) -> Figure:
@@ -129,7 +137,7 @@ def _bound(result: CutClustering, steps: int) -> Figure:
         xaxis=axis("splits", range=[-0.1, len(cut) - 0.8], **({"dtick": 1} if len(cut) < 8 else {})),
         yaxis=axis("edge weight", range=[0, top]),
         annotations=[
-            caption(f"bound: max × Σ d(S) = {bound[steps]:.4g}", INK, **corner),
-            caption(f"cut: {cut[steps]:.4g}", BAD, **corner, yshift=-16),
+            caption(f"bound: max × Σ d(S) = {bound[steps]:.5g}", INK, **corner),
+            caption(f"cut: {cut[steps]:.5g}", BAD, **corner, yshift=-16),
         ],
     )

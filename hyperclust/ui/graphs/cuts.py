@@ -41,18 +41,19 @@ def show(load: Callable[[], Source], settings: DeltaGenerator) -> None:
     with frame.working():
         source = load()
         result = clustering(source, limit)
-    with settings:
-        stops = [*map(str, range(min(len(result.splits), MAX_STEPS))), "all"]
-        # A slider needs two stops, even when no split was made.
+    with st.container() if frame.narrow() else settings:
+        # Parting hundreds of unconnected pieces, which comes first, is not worth stepping through.
+        first = max(next((at for at, split in enumerate(result.splits) if split.cut_weight), 0) - 1, 0)
+        stops = [*map(str, sorted({0, *range(len(result.splits))[first : first + MAX_STEPS]})), "all"]
         stop = st.select_slider(
             "Splits shown",
-            stops if result.splits else ["0", "all"],
+            stops,
             "all",
             key="step",
             bind="query-params",
             help="Step through the recursion, one split at a time.",
         )
-        controls.record("step", stop, "all", f"all, or a whole number under {len(stops) - 1}")
+        controls.record("step", stop, "all", "one of the slider's stops")
     steps = None if stop == "all" else int(stop)
     figure = recursion_figure(source.pairs, result, steps, source.positions, stacked=frame.narrow())
     frame.chart(figure, "cuts")
@@ -67,7 +68,7 @@ def show(load: Callable[[], Source], settings: DeltaGenerator) -> None:
     st.caption(
         "The vertices of a cluster are sorted along an eigenvector, and each place to cut that order is "
         "tried. The red dot is the cut taken, after single vertices have moved to their better side; its "
-        "edges are red in the graph. Every vertex ends in some cluster, outliers too."
+        "edges are red in a drawn graph. Every vertex ends in some cluster, outliers too."
     )
     source.explain()
     source.offer(

@@ -35,7 +35,7 @@ def show(load: Callable[[], Source], settings: DeltaGenerator) -> None:
             figure = network_figure(source.pairs, labels_of([best.indices], len(source.graph.nodes)))
             meaning = f"The flow network is shown for graphs of up to {MAX_TAUGHT_EDGES:,} edges."
         else:
-            with settings:
+            with st.container() if frame.narrow() else settings:
                 level = _level(best.density)
             cut = minimum_cut(source.graph, level)
             search = source.remember("search", (), lambda: bisect(source.graph))

@@ -142,14 +142,15 @@ def _upload_controls() -> Callable[[], Source]:
     format = controls.choice(
         "Format", "format", FORMATS, menu=True, help="Three numbers on each line can be edges or hyperedges."
     )
-    column = controls.text(
+    column = st.text_input(
         "Weights",
         "weight",
-        "weight",
-        limit=80,
-        height="content",
+        max_chars=80,
+        key="weight",
+        bind="query-params",
         help="The column or attribute that holds them. Leave it empty to count every edge as 1.",
     )
+    controls.record("weight", column, "weight", "at most 80 characters")
     weight = column.strip() or None
 
     def load() -> Source:

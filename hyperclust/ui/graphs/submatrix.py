@@ -105,7 +105,7 @@ def show(load: Loader, settings: DeltaGenerator) -> None:
         blocks = remember("blocks", key, lambda: dense_submatrices(values, count))
     if not blocks:
         raise InputError("Every entry of the matrix is 0, so it has no dense block.")
-    figure, first = blocks_figure(values, blocks, rows, columns), blocks[0]
+    figure, first = blocks_figure(values, blocks, rows, columns, upright=frame.narrow()), blocks[0]
     frame.chart(figure, "submatrix")
     frame.facts(
         {
