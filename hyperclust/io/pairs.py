@@ -63,9 +63,7 @@ def read_candidates(data: bytes, name: str, source: Side, target: Side) -> Indic
     for (role, side), column in zip(ends.items(), rows.T, strict=True):
         unknown = column[~np.isin(column, side.rows)]
         if len(unknown):
-            raise InputError(
-                f"{name} names {role} row {unknown[0]:g}, which holds no point. Rows count from 0."
-            )
+            raise InputError(f"{name} names {role} row {unknown[0]:g}, which is no point. Rows count from 0.")
     return np.column_stack([source.rows.searchsorted(rows[:, 0]), target.rows.searchsorted(rows[:, 1])])
 
 
@@ -75,7 +73,7 @@ def file_rows(pairs: Indices, source: Side, target: Side) -> Indices:
 
 
 def pairs_table(match: Match, source: Side, target: Side) -> pd.DataFrame:
-    """A row for each pair: its two rows, its two points, and how far the map misses, in the target's units."""
+    """A row for each pair: its rows, its points, and how far the map misses, in the target's units."""
     ends = source.points[match.pairs[:, 0]], target.points[match.pairs[:, 1]]
     table = pd.DataFrame(file_rows(match.pairs, source, target), columns=["source", "target"])
     table[["source_x", "source_y", "target_x", "target_y"]] = np.hstack(ends)

@@ -50,7 +50,7 @@ def to_rows(pairs: Indices, source: PointSet, target: PointSet, candidates: Indi
     else:
         code = [len(target), 1]
         chosen = candidates[np.isin(to_points(candidates, source, target) @ code, pairs @ code)]
-        rows, taken = [], set()
+        rows, taken = [], set[tuple[int, int]]()
         for i, j in chosen.tolist():
             if taken.isdisjoint([(0, i), (1, j)]):
                 taken |= {(0, i), (1, j)}

@@ -24,8 +24,8 @@ from hyperclust.solver.trace import Trace, trace_ascent
 
 # The plain method and the game weigh hyperedges among all candidates: 50 points against 50.
 MAX_PLAIN_CANDIDATES = 2_500
-# About a quarter of Algorithm 2's priors lead to the match of two whole outlines.
-PLAIN_STARTS = 32
+# On two outlines of 20 points, three in four right candidates lead to the match, and one in five wrong ones.
+PLAIN_STARTS = 50
 # On large sets the core is found among the candidates of a few points that lie far apart.
 CORE_SIZE = 24
 CORE_POINTS = 40
@@ -167,9 +167,10 @@ class MatchingProblem:
         return given
 
     def maxima(self, affinity: TriangleAffinity, cap: float) -> dict[int, Maximum]:
-        """The maximum that Algorithm 2's prior leads to, for each of a sample of candidates."""
+        """The maximum that Algorithm 2's prior leads to, from each candidate of a few source points."""
         vertices = np.arange(affinity.n_vertices)
-        starts = np.random.default_rng(self.random_state).permutation(vertices)[:PLAIN_STARTS].tolist()
+        turn = np.random.default_rng(self.random_state).permutation(len(self.source.given))
+        starts = np.argsort(turn[affinity.candidates[:, 0]], kind="stable")[:PLAIN_STARTS].tolist()
         return {v: ascend(affinity, _prior(affinity, cap, v), cap, vertices) for v in starts}
 
     def trace(self, affinity: TriangleAffinity, cap: float, start: int, prior: str = "heaviest") -> Trace:

@@ -69,8 +69,21 @@ def _nearest(grid: Indices, x: float, y: float) -> int:
 
 
 @kernel
+def _walk(field: Field, x: float, y: float) -> int:
+    """Where points are denser than the grid's cells, step from neighbour to neighbour towards (x, y)."""
+    here, closest, best = -1, _nearest(field.grid, x, y), np.inf
+    while closest != here:
+        here = closest
+        for j in field.neighbours[here, :8]:
+            squared = (field.points[j, 0] - x) ** 2 + (field.points[j, 1] - y) ** 2
+            if squared < best:
+                closest, best = j, squared
+    return here
+
+
+@kernel
 def is_plausible(a: float, b: float, c: float, d: float, limits: Limits) -> bool:
-    """Whether [[a, b], [c, d]] has an allowed determinant, and keeps shapes in the whitened or the given frames."""
+    """Whether [[a, b], [c, d]] has an allowed determinant, and keeps shapes, whitened or as given."""
     lowest, highest, before, after = limits
     determinant = a * d - b * c
     whitened = a * a + b * b + c * c + d * d
@@ -203,7 +216,7 @@ def _pair(
             doubt = 1 + 1 / count + leverage[2] * dx * dx + 2 * leverage[3] * dx * dy + leverage[4] * dy * dy
             x = fit[0, 0] * points[i, 0] + fit[0, 1] * points[i, 1] + fit[0, 2]
             y = fit[1, 0] * points[i, 0] + fit[1, 1] * points[i, 1] + fit[1, 2]
-            hit = _nearest(field.grid, x, y)
+            hit = _walk(field, x, y)
             # The odds that a point has a partner are taken as 5 to 1.
             peak = log(5 / (2 * pi * doubt * sqrt(spread) * field.density[hit]))
             best, gain = -1, 0.0

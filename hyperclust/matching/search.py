@@ -10,6 +10,7 @@ from math import isqrt
 import numpy as np
 
 from hyperclust.arrays import Floats, Indices
+from hyperclust.errors import InputError
 from hyperclust.matching.growth import Alignment, Sides, grow
 from hyperclust.matching.points import PointSet
 from hyperclust.matching.scan import Field, Limits, best_images, is_plausible, polish
@@ -21,6 +22,8 @@ TRIALS_PER_BASE = 400_000
 IMAGES_PER_BASE = 12
 PROBES = 24
 TURNS = 24
+THINNED = 150
+SLIDES = 12
 CANDIDATE_TRIPLES = 3_000
 CANDIDATE_PROBES = 600
 # A map may differ from a given determinant by this factor.
@@ -64,6 +67,8 @@ def _from_triangles(sides: Sides, limits: Limits, rng: np.random.Generator) -> I
     for _ in range(ROUNDS):
         for _ in range(BASES_PER_ROUND):
             seeds.extend(_based(small, field, limits, rng))
+        if len(large) > 2 * THINNED:
+            seeds.extend(_thinned(small, large, field, limits, rng))
         scores = np.array([polish(field, small.points, partners, limits) for partners in seeds])
         best = [seeds[index] for index in _best_distinct(scores, 3)]
         starts = [np.column_stack([np.flatnonzero(seed >= 0), seed[seed >= 0]]) for seed in best]
@@ -72,11 +77,39 @@ def _from_triangles(sides: Sides, limits: Limits, rng: np.random.Generator) -> I
 
 
 def _turned(small: PointSet, large: PointSet) -> Iterator[Indices]:
-    """Nearest partners under each rotation and reflection, one of which is right if both sets are whole."""
-    turns = np.exp(2j * np.pi * np.arange(TURNS) / TURNS)[:, None]
-    plane = small.points @ [1, 1j]
-    images = np.concatenate([turns * plane, turns * plane.conj()]).ravel()
-    yield from large.nearest(np.column_stack([images.real, images.imag]), 1).reshape(2 * TURNS, -1)
+    """Nearest partners under rotations and reflections, one of which is right if both sets are whole.
+
+    Beside even turns there are those that bring the outermost points together, which are exact.
+    """
+    plane, other = small.points @ [1, 1j], large.points @ [1, 1j]
+    outermost = np.angle(other[np.argsort(-np.abs(other))[:4]])
+    for side in (plane, plane.conj()):
+        angles = np.append(
+            2 * np.pi * np.arange(TURNS) / TURNS, outermost - np.angle(side[np.abs(side).argmax()])
+        )
+        images = np.outer(np.exp(1j * angles), side).ravel()
+        yield from large.nearest(np.column_stack([images.real, images.imag]), 1).reshape(len(angles), -1)
+
+
+def _thinned(
+    small: PointSet, large: PointSet, field: Field, limits: Limits, rng: np.random.Generator
+) -> Iterator[Indices]:
+    """Partners under the maps that bring samples of the two sets together.
+
+    On a dense outline a point's neighbours lie on a straight line and fix no map. Samples share few
+    points, but they do share the outline, and polishing slides along it until the points lock.
+    """
+    rows = [rng.permutation(len(side))[:THINNED] for side in (small, large)]
+    try:
+        samples = PointSet(small.points[rows[0]], "a sample"), PointSet(large.points[rows[1]], "a sample")
+    except InputError:
+        return
+    for pairs in next(_from_triangles(Sides(*samples), Limits(-np.inf, np.inf, 1.0, 1.0), rng)):
+        partners = np.full(len(small), -1)
+        partners[rows[0][samples[0].rows[pairs[:, 0]]]] = rows[1][samples[1].rows[pairs[:, 1]]]
+        for _ in range(SLIDES):
+            polish(field, small.points, partners, limits)
+        yield partners
 
 
 def _based(small: PointSet, field: Field, limits: Limits, rng: np.random.Generator) -> Iterator[Indices]:

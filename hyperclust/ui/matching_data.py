@@ -1,6 +1,7 @@
 """The Matching page's data controls: a built-in shape, or one or two silhouettes or tables."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,11 @@ def data_controls() -> Inputs:
     shape: Any = uploads[0].outline if uploads else None
     if shape is None:
         shape = controls.choice(
-            "Outline", "shape", SHAPES, menu=True, help="The points are drawn on it at random."
+            "Outline",
+            "shape",
+            SHAPES,
+            menu=True,
+            help="Points are drawn on it at random. The method sees only the points.",
         )
     count = controls.slider(
         "Points", "points", 6, 200, 20, help="$n$ points a side make $n^2$ candidate matches."
@@ -82,10 +87,8 @@ def _images() -> list[Side]:
             f"{role} silhouette", IMAGE_SUFFIXES, help="One figure, light on dark or dark on light."
         )
         if file is not None:
-            content = file.getvalue(), file.name
-            sides.append(
-                remember(f"{role} image", content, lambda content=content: read_side(*content), keep=1)
-            )  # type: ignore[misc]
+            read = partial(read_side, file.getvalue(), file.name)
+            sides.append(remember(f"{role} image", file.file_id, read, keep=1))
     return sides
 
 
@@ -117,7 +120,7 @@ def _distortion(count: int) -> tuple[dict[str, Any], str]:
         "noise": noise,
         "n_clutter": min(clutter, count - int(occlusion * count)),
         "occlusion": occlusion,
-        "seed": controls.seed(),
+        "seed": controls.number("Seed", "seed", 0, 999_999, 1, help="The same seed gives the same scene."),
     }
     spelled = _arguments(settings)
     controls.section("Affine map")
@@ -126,13 +129,21 @@ def _distortion(count: int) -> tuple[dict[str, Any], str]:
         == "random"
     ):
         return settings, spelled
-    parts = {
-        "rotation": controls.slider("Rotation", "rotation", -180, 180, 30, step=5, help="In degrees, anticlockwise."),
-        "scale": controls.slider("Scale", "scale", 0.2, 3.0, 1.2, step=0.1, help=r"Its square is $|\det A|$."),
-        "stretch": controls.slider("Stretch", "stretch", 0.3, 3.0, 1.2, step=0.1, help="Width against height."),
-        "shear": controls.slider("Shear", "shear", -1.5, 1.5, 0.3, step=0.1, help="How far the top slides sideways."),
+    parts: dict[str, Any] = {
+        "rotation": controls.slider(
+            "Rotation", "rotation", -180, 180, 30, step=5, help="In degrees, anticlockwise."
+        ),
+        "scale": controls.slider(
+            "Scale", "scale", 0.2, 3.0, 1.2, step=0.1, help=r"Its square is $|\det A|$."
+        ),
+        "stretch": controls.slider(
+            "Stretch", "stretch", 0.3, 3.0, 1.2, step=0.1, help="Width against height."
+        ),
+        "shear": controls.slider(
+            "Shear", "shear", -1.5, 1.5, 0.3, step=0.1, help="How far the top slides sideways."
+        ),
         "mirror": controls.toggle("Mirror", "mirror", help=r"A mirror image has $\det A < 0$."),
-    }  # fmt: skip
+    }
     return settings | {
         "transform": affine_map(**parts)
     }, f"{spelled}, transform=affine_map({_arguments(parts)})"

@@ -16,6 +16,13 @@ from hyperclust.ui.state import remember
 
 Setting = float | str
 
+# The ceiling is an assignment over every two pairs.
+MAX_CEILING_PAIRS = 1_000
+_HOW = (
+    r"An affine map scales every area by $\det A$, so the two triangles of three right matches have "
+    r"$d = S - S'/\det A \approx 0$ and weigh $\exp(-d^2/\sigma_d^2) \approx 1$. "
+    "The right matches are one cluster among all the candidates."
+)
 _WHY_NOT_AVERAGING = (
     "**Why is there no clique averaging?** It gives every vertex to one of a few groups, but of the $n^2$ "
     "candidate matches at most $n$ are right and the rest form no group at all. It also reduces triples to "
@@ -51,12 +58,12 @@ def result(inputs: Inputs, match: Match) -> Figure:
             rf" + \begin{{pmatrix}}{s}\\{t}\end{{pmatrix}}",
             width="content",
         )
-    st.caption(
-        (f"**{match.summary}** " if match.found else "")
-        + r"An affine map scales every area by $\det A$, so three right matches have $d = S - S'/\det A \approx 0$ "
-        r"for the areas of their two triangles, and weigh $\exp(-d^2/\sigma_d^2) \approx 1$. "
-        "The right matches are one cluster among all the candidates."
-    )
+    if scene and match.found and len(scene.pairs) <= MAX_CEILING_PAIRS and (ceiling := scene.ceiling()) < 1:
+        st.caption(
+            "Noise has swapped close neighbours: knowing the true map, "
+            f"one would get {round(ceiling * len(scene.pairs))} of {len(scene.pairs)} right."
+        )
+    st.caption(f"**{match.summary}** {_HOW}" if match.found else _HOW)
     return figure
 
 
@@ -65,8 +72,15 @@ def convergence(
 ) -> Figure:
     """The matrix of candidates, as the paper's ascent or the game settles on a permutation."""
     affinity, cap = problem.affinity(sigma), problem.cap(epsilon)
+
+    def find_start() -> int:
+        # A replay picks each pair from all candidates, not from a working set, so it may end elsewhere.
+        maxima = problem.maxima(affinity, cap)
+        promising = sorted(maxima, key=lambda start: -maxima[start].score)[:4]
+        return max(promising, key=lambda start: problem.trace(affinity, cap, start).f[-1])
+
     with frame.working("Trying starts"):
-        maxima = remember("maxima", key, lambda: problem.maxima(affinity, cap))
+        best_start = remember("best start", key, find_start)
     truth = None if inputs.scene is None else inputs.scene.pairs
     st.caption(
         "Each dot is a candidate match of a source point with a target point. A one-to-one match keeps "
@@ -78,7 +92,7 @@ def convergence(
         game=lambda: trace_game(affinity, np.arange(affinity.n_vertices), np.random.default_rng(0)),
         picture=lambda trace, start: matrix_picture(trace, affinity.candidates, start, truth),
         n_vertices=affinity.n_vertices,
-        best_start=max(maxima, key=lambda start: maxima[start].score),
+        best_start=best_start,
         order=affinity.order,
     )
 
@@ -95,7 +109,7 @@ def comparison(
     cells = st.columns(len(methods))
     st.caption(
         "Green lines are right and dashed orange ones wrong. " * (inputs.scene is not None)
-        + r"All three use the same $\sigma_d$ and the same $\det A$, which the refined method's search found."
+        + r"All three use the same $\sigma_d$, and the $\det A$ that the refined method found."
     )
     st.info(_WHY_NOT_AVERAGING)
     for index, (name, method) in enumerate(methods.items()):

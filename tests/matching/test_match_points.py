@@ -47,6 +47,11 @@ def test_exact_clouds_give_the_exact_pairs_and_map(count):
     assert match.determinant == pytest.approx(np.linalg.det(scene.transform))
 
 
+def test_an_outline_denser_than_the_search_grid_is_matched():
+    scene = make_matching(n_points=5_000, noise=0)
+    assert scene.accuracy(match_points(scene.source, scene.target).pairs) > 0.99
+
+
 @pytest.mark.parametrize("swap", [False, True])
 def test_a_part_is_found_in_the_whole_either_way_round(swap):
     scene = make_matching("bird", 100, 0.001, occlusion=0.7, seed=1)
