@@ -1,6 +1,70 @@
 """What this is, with a live picture and the way in."""
 
-from hyperclust.ui.frame import page
+from pathlib import Path
 
-with page("hyperclust", "Robust clustering from k-ary affinities."):
-    pass
+import streamlit as st
+
+from hyperclust import AffinityClustering
+from hyperclust.datasets.points import make_lines
+from hyperclust.plots.points import points_figure
+from hyperclust.ui import controls, frame, views
+from hyperclust.ui.state import remember
+
+WAYS_IN = {
+    "Lines": ("polyline", "Lines, circles and planes in points."),
+    "Faces": ("face", "Who is who, under any light."),
+    "Matching": ("compare_arrows", "Pair up two distorted outlines."),
+    "Graphs": ("hub", "Cuts, flows and dense blocks."),
+    "Photos": ("photo_camera", "Edges, walls and moving objects."),
+    "Sensitivity": ("tune", "Sweep the parameters."),
+    "Lessons": ("school", "One claim at a time."),
+}
+
+with frame.page("hyperclust", "Robust clustering from k-ary affinities."):
+    words, picture = st.columns([5, 6], gap="large", vertical_alignment="center")
+    with words:
+        st.header("Find the structure. Leave the rest alone.", anchor=False)
+        st.markdown(
+            "Any two points lie on a line, so pairs say nothing. **Triplets do.** Weigh every triplet by how "
+            "well it agrees, and a cluster is a set of points whose triplets agree the most:"
+        )
+        st.latex(
+            r"\max_x \sum_{i,j,k} M_{ijk}\, x_i x_j x_k \quad \textstyle\sum x_i = 1,\ 0 \le x_i \le \varepsilon"
+        )
+        st.markdown(
+            "Nothing is partitioned, so outliers join nothing. The tolerance, the sizes and the number of "
+            "clusters all come from the data."
+        )
+        outliers = controls.slider(
+            "Bury the lines in outliers",
+            "outliers",
+            0,
+            800,
+            250,
+            step=10,
+            help="The picture is clustered afresh.",
+        )
+        with st.container(horizontal=True):
+            if st.button("Explore it", type="primary", icon=":material/arrow_forward:"):
+                st.switch_page("pages/1_Lines.py")
+            if st.button("Bring your own points", icon=":material/upload:"):
+                st.switch_page("pages/1_Lines.py", query_params={"source": "upload"})
+    with picture, frame.working():
+        scene = make_lines(4, 50, outliers, 0.008, seed=3)
+        fit = remember("fit", outliers, lambda: AffinityClustering("line").fit(scene.points))
+        figure = points_figure(scene.points, *views.recoloured(fit, scene.labels), height=500)
+        for name in ("xaxis", "yaxis"):
+            figure["layout"][name]["visible"] = False
+        figure["layout"]["showlegend"] = False
+        frame.chart(figure, "main", config={"displayModeBar": False})
+
+    scripts = sorted(Path(__file__).parent.glob("[1-9]_*.py"))
+    for script, card in zip(scripts, st.columns(len(scripts), gap="xsmall", border=True), strict=True):
+        title = script.stem.partition("_")[2]
+        icon, gist = WAYS_IN[title]
+        card.page_link(f"pages/{script.name}", label=f"**{title}**", icon=f":material/{icon}:")
+        card.caption(gist)
+    st.caption(
+        "After Liu, Latecki and Yan, *Robust Clustering as Ensembles of Affinity Relations* (NIPS 2010), "
+        "and Blum, Hopcroft and Kannan, *Foundations of Data Science*."
+    )

@@ -3,13 +3,17 @@
 import math
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 from numba.core.event import install_timer
 
+import hyperclust
 from hyperclust.arrays import Indices
+from hyperclust.clustering.result import Cluster
 from hyperclust.metrics import aligned_labels, f_measure
 from hyperclust.plots.maxima import maxima_figure
 from hyperclust.plots.pictures import Picture
@@ -178,3 +182,53 @@ def comparison(
                 st.caption(scores.format(f"{count} cluster{'' if count == 1 else 's'}"))
                 if figure := draw(labels, clusters):
                     frame.chart(figure, f"compare_{index}", config={"displayModeBar": False})
+
+
+def four_methods(
+    data: Any,
+    fit: Any,
+    draw: Callable[[Indices, dict[int, Any]], Figure | None],
+    *,
+    truth: Indices | None,
+    across: int = 3,
+) -> None:
+    """`comparison` of the refined method and the paper's three, on the affinity and parameters of `fit`."""
+    told = controls.toggle(
+        "Tell every method the true count",
+        "told",
+        help="Clique averaging cannot find the count, so it is always told: the true one, or else the one found.",
+    )
+    count = max(len(fit.clusters_) if truth is None else len(np.unique(truth[truth >= 0])), 1)
+    own = {name: value for name, value in fit.get_params().items() if name != "progress"}
+    own["n_clusters"] = count if told and truth is not None else None
+    shared = {name: own[name] for name in ("affinity", "n_clusters", "subspace_dimension")} | {
+        "sigma": fit.sigma_
+    }
+    estimators = {
+        "Affinity method, refined": hyperclust.AffinityClustering(**own | {"refine": True}),
+        "Affinity method, as in the paper": hyperclust.AffinityClustering(**own | {"refine": False}),
+        "Clustering game": hyperclust.ClusteringGame(**shared),
+        "Clique averaging": hyperclust.CliqueAveraging(**shared | {"n_clusters": count}),
+    }
+    methods = {name: partial(estimator.fit, data) for name, estimator in estimators.items()}
+    comparison((data, own, count), methods, draw, truth=truth, reference=fit.labels_, across=across)
+    st.caption(
+        "Colours agree across the panels, and grey is in no cluster. F runs from 0 to 1: a missed cluster and "
+        "a spurious one both cost. Clique averaging partitions, so it must put every outlier somewhere."
+    )
+
+
+def cluster_table(clusters: Mapping[int, Cluster]) -> None:
+    """Each cluster's numbers, folded away until asked for."""
+    details = st.expander("Each cluster in numbers", key="_details", on_change="rerun")
+    if details.open:
+        rows = [
+            (label, len(c.members), None if c.core is None else len(c.core), c.score, c.significance, c.noise)
+            for label, c in sorted(clusters.items())
+        ]
+        names = ["cluster", "members", "core", "score f", "significance", "noise"]
+        details.dataframe(pd.DataFrame(rows, columns=names), hide_index=True)
+        details.caption(
+            "The core is the maximizer's support. Significance is minus the log of the number of such clusters "
+            "that chance would give. Noise is the members' standard deviation about their model."
+        )
