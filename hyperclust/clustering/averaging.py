@@ -1,0 +1,132 @@
+"""Clique averaging (Agarwal and others): approximate the hypergraph by a graph, and cut that."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import eigh
+
+from hyperclust.arrays import Floats, Indices, kernel
+from hyperclust.clustering.base import AffinityEstimator
+from hyperclust.clustering.pair_weights import averaged_weights, pair_means
+from hyperclust.clustering.result import Cluster
+from hyperclust.errors import InputError, TooLargeError
+
+MAX_VERTICES = 3_000
+RESTARTS = 10
+# Every pair gains this many mean weights, or the cut would spend its parts on a few stray outliers.
+REGULARIZATION = 1.5
+
+
+class CliqueAveraging(AffinityEstimator):
+    """A partition by normalized cuts of the graph nearest the hypergraph: the paper's second baseline.
+
+    The graph has the weights 0 ≤ g ≤ 1 whose mean over each hyperedge's pairs best fits its weight,
+    in least squares. Every point gets a cluster, outliers too, unless no hyperedge at it has weight.
+
+    It visits all C(n, k) hyperedges, or a sample past 25 million, and holds n² pair weights. It
+    takes at most 3,000 points or nodes.
+
+    Args:
+        affinity: As in `AffinityClustering`.
+        sigma: σ_d. "auto" takes the value that `AffinityClustering` would choose.
+        n_clusters: The number of parts, which this method cannot find by itself.
+        subspace_dimension: The dimension of the subspaces, for "subspace".
+        random_state: Seeds k-means and any sampling.
+
+    Attributes:
+        labels_: Shape (n,): each row's position in `clusters_`, or -1.
+        clusters_: `Cluster` records with members and a model, the largest first.
+        sigma_: The σ_d used; None where the weights are given.
+        affinity_matrix_: Shape (n, n): the pair weights g.
+    """
+
+    def __init__(
+        self,
+        affinity: Any = "gaussian",
+        *,
+        sigma: float | str = "auto",
+        n_clusters: int = 2,
+        subspace_dimension: int = 3,
+        random_state: Any = 0,
+    ) -> None:
+        self.affinity = affinity
+        self.sigma = sigma
+        self.n_clusters = n_clusters
+        self.subspace_dimension = subspace_dimension
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Partition the rows of X, shape (n, features); for "precomputed", the nodes of a graph or hypergraph."""
+        settings = self._settings()
+        affinity = self._build_affinity(X)
+        n, count = affinity.n_vertices, settings.n_clusters
+        if count is None or count > n:
+            raise InputError(f"Clique averaging needs n_clusters, from 1 to the {n} points; got {count}.")
+        if n > MAX_VERTICES:
+            raise TooLargeError(
+                f"Clique averaging weighs every pair, and takes at most {MAX_VERTICES:,} points; got {n:,}."
+            )
+        affinity = self._scaled(affinity, settings)
+        means = pair_means(affinity, settings.rng)
+        self.affinity_matrix_ = averaged_weights(means, affinity.order)
+        joined = np.flatnonzero(means.any(axis=1))
+        parts = normalized_cut(self.affinity_matrix_[np.ix_(joined, joined)], count, settings.rng)
+        groups = sorted((joined[parts == part] for part in np.unique(parts)), key=len, reverse=True)
+        self.clusters_ = [Cluster(members, affinity.model_of(members)) for members in groups]
+        self.labels_ = np.full(n, -1)
+        for number, members in enumerate(groups):
+            self.labels_[members] = number
+        self.sigma_ = affinity.sigma
+        return self
+
+
+def normalized_cut(weights: Floats, count: int, rng: np.random.Generator) -> Indices:
+    """Up to `count` parts of a dense graph: k-means on the directions of its top normalized eigenvectors."""
+    n = len(weights)
+    if count >= n or not weights.any():
+        return np.arange(n) % count
+    weights = weights / weights.mean() + REGULARIZATION
+    scales = weights.sum(axis=1) ** -0.5
+    vectors = eigh(
+        weights * np.outer(scales, scales), subset_by_index=[n - count, n - 1], check_finite=False
+    )[1]
+    directions = np.ascontiguousarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    runs = [_k_means(directions, draws) for draws in rng.random((RESTARTS, count))]
+    # Rounding keeps the choice between equal runs from turning on the last bits of the eigenvectors.
+    return min(runs, key=lambda run: round(run[1], 9))[0]
+
+
+@kernel
+def _k_means(points: Floats, draws: Floats) -> tuple[Indices, float]:
+    """Lloyd's algorithm from k-means++ centres, picked by the uniform `draws`; the labels and their cost.
+
+    At these sizes scikit-learn's set-up for ten restarts would take longer than all the rest of a fit.
+    """
+    n, width = points.shape
+    centres, labels, nearest = np.zeros((len(draws), width)), np.zeros(n, np.int64), np.full(n, 4.0)
+    previous = np.inf
+    for sweep in range(100):
+        for centre in range(len(draws)):
+            if sweep == 0:
+                pick, remaining = 0, draws[centre] * nearest.sum() - nearest[0]
+                while remaining > 0 and pick < n - 1:
+                    pick += 1
+                    remaining -= nearest[pick]
+                for axis in range(width):
+                    centres[centre, axis] = points[pick, axis]
+            for i in range(n):
+                squared = 0.0
+                for axis in range(width):
+                    squared += (points[i, axis] - centres[centre, axis]) ** 2
+                if centre == 0 or squared < nearest[i]:
+                    labels[i], nearest[i] = centre, squared
+        if nearest.sum() >= previous:
+            break
+        previous = nearest.sum()
+        sizes, centres = np.zeros(len(draws)), np.zeros_like(centres)
+        for i in range(n):
+            sizes[labels[i]] += 1
+        for i in range(n):
+            for axis in range(width):
+                centres[labels[i], axis] += points[i, axis] / sizes[labels[i]]
+    return labels, previous
