@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from copy import copy
 from math import comb, factorial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -67,7 +67,11 @@ class Affinity(ABC):
         if comb(n, self.order) <= self.budget:
             edges, _ = subsets(n, self.order, self.budget)
             return edges, self.weights(vertices[edges]) if len(edges) else np.zeros(0)
-        tuples, multiplicity = subsets(n, self.order - 1, max(1, self.budget // n))
+        return self.sampled_hyperedges(vertices)
+
+    def sampled_hyperedges(self, vertices: Indices) -> tuple[Indices, Floats]:
+        """A sample of (order - 1)-tuples of `vertices`, each joined by every other one."""
+        tuples, multiplicity = subsets(len(vertices), self.order - 1, max(1, self.budget // len(vertices)))
         table = self.extensions(vertices[tuples], vertices)
         rows, columns = np.nonzero(table)
         return np.column_stack([tuples[rows], columns]), table[rows, columns] * (multiplicity / self.order)
@@ -80,6 +84,10 @@ class Affinity(ABC):
         if not len(tuples):
             return tuples, np.zeros(0)
         return tuples, self.weights(np.column_stack([tuples, np.full(len(tuples), vertex)]))
+
+    def model_of(self, members: Indices) -> Any:
+        """The model through these vertices, or None if there is none."""
+        return None
 
     def _pricing_limit(self, n_priced: int) -> int:
         return max(32, PRICING_ALLOWANCE * self.budget // n_priced)

@@ -62,7 +62,7 @@ class CircleAffinity(GeometricAffinity):
         distances = np.maximum(np.sqrt(spokes[0] ** 2 + spokes[1] ** 2), 1e-12 * model[2])
         return spokes * (model[2] / distances), (distances - model[2])[None]
 
-    def admits(self, model: Floats, length: float, noise: float) -> bool:
+    def admits(self, model: Floats, members: Floats, length: float, noise: float) -> bool:
         radius = float(model[2])
         return length > SHORTEST_ARC * radius and min(length, 2 * radius) >= self.slenderness * noise
 

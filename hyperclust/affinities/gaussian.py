@@ -28,7 +28,7 @@ class GaussianAffinity(FlatAffinity):
             return self.squared_residuals(self.through(heads), tails[0])
         return np.square(tails - self.columns.T[heads[:, 0], :, None]).sum(axis=1)
 
-    def admits(self, model: Floats, length: float, noise: float) -> bool:
+    def admits(self, model: Floats, members: Floats, length: float, noise: float) -> bool:
         """A group must be more concentrated than points spread evenly over the data's box."""
         sides = np.ptp(self.columns[:, :: max(1, self.n_vertices // 2000)], axis=1)
         return bool(noise * np.sqrt(2 * np.pi * np.e) < np.sqrt(np.mean(sides**2)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from hyperclust.affinities.base import ScaledAffinity
 from hyperclust.affinities.subsets import subsets
-from hyperclust.arrays import Floats, Indices, kernel
+from hyperclust.arrays import Floats, Indices, Mask, kernel
 from hyperclust.errors import InputError
 
 
@@ -31,6 +31,11 @@ class GeometricAffinity(ScaledAffinity):
     horizon: float = 0.4
     #: The size of an automatic core that is going to be grown: enough to fix the model, and quick.
     core_size: int = 14
+    #: The most tuples tried in one round of the search.
+    max_tuples: int = 20_000
+    faint = 1e-3
+    contiguous = False
+    point_price = 0.02
 
     def __init__(self, points: Floats) -> None:
         self.n_vertices = len(points)
@@ -81,9 +86,23 @@ class GeometricAffinity(ScaledAffinity):
     def describe(self, model: Floats, members: Floats) -> Any:
         """The model and its extent as users see them, in the data's own coordinates."""
 
-    def admits(self, model: Floats, length: float, noise: float) -> bool:
+    def refit(self, model: Floats, columns: Floats, weights: Floats) -> Floats:
+        """A better model than `model` for these weights, where `fit` needs a start."""
+        return self.fit(columns, weights)
+
+    def plausible(self, heads: Indices) -> Mask:
+        """Which (order - 1)-tuples could come from one structure, as far as can be told without fitting."""
+        return np.ones(len(heads), bool)
+
+    def admits(self, model: Floats, members: Floats, length: float, noise: float) -> bool:
         """Whether a structure of this length (or side) and noise deserves the model's name."""
         return length >= self.slenderness * noise * self.codimension**0.5
+
+    def model_of(self, members: Indices) -> Any:
+        if len(members) < self.order - 1:
+            return None
+        columns = self.take(members)
+        return self.describe(self.fit(columns, np.ones(len(members))), columns)
 
     def squared_dissimilarities(self, tuples: Indices) -> Floats:
         tails = np.ascontiguousarray(self.take(tuples[:, -1]).T)[:, :, None]

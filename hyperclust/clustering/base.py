@@ -1,6 +1,6 @@
 """What the three estimators share: checking parameters and data, and building the affinity."""
 
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -20,19 +20,10 @@ from hyperclust.clustering.geometry.judge import GeometricJudge
 from hyperclust.clustering.judge import Judge, Settings
 from hyperclust.clustering.reward_judge import RewardJudge
 from hyperclust.errors import InputError
+from hyperclust.parameters import number_or_auto
 
 # Dissimilarities multiply up to eight coordinates, which must stay within the range of floats.
 LARGEST_VALUE = 1e30
-
-
-def number_or_auto(name: str, value: Any, highest: float = np.inf) -> float | None:
-    """A number in (0, highest], or None for "auto"."""
-    if isinstance(value, str) and value == "auto":
-        return None
-    if not (isinstance(value, Real) and 0 < float(value) <= highest and np.isfinite(float(value))):
-        limit = "" if highest == np.inf else f" and at most {highest:g}"
-        raise InputError(f'{name} must be "auto" or a number above 0{limit}; got {value!r}.')
-    return float(value)
 
 
 def make_judge(affinity: Affinity, settings: Settings) -> Judge:
@@ -81,7 +72,7 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
             affinity = CustomAffinity(self.affinity, len(X))
         elif self.affinity == "precomputed":
             affinity = ExplicitAffinity(as_hypergraph(X))
-            self.nodes_ = affinity.nodes
+            self.nodes_, self.notes_ = affinity.nodes, affinity.notes
         elif self.affinity == "subspace":
             affinity = SubspaceAffinity(self._check_rows(X), self.subspace_dimension)
         elif self.affinity in AFFINITIES:
@@ -98,9 +89,8 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
             )
         return affinity
 
-    def _scaled_affinity(self, X: Any, settings: Settings) -> Affinity:
+    def _scaled(self, affinity: Affinity, settings: Settings) -> Affinity:
         """The affinity at the σ_d given, or at the one that `AffinityClustering` would choose."""
-        affinity = self._build_affinity(X)
         if not isinstance(affinity, ScaledAffinity):
             return affinity
         return (

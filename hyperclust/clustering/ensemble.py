@@ -12,9 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 from hyperclust.affinities.registry import AFFINITIES
 from hyperclust.arrays import Indices
 from hyperclust.clustering import search
-from hyperclust.clustering.base import AffinityEstimator, make_judge, number_or_auto
+from hyperclust.clustering.base import AffinityEstimator, make_judge
 from hyperclust.clustering.judge import Progress, Settings
 from hyperclust.errors import InputError
+from hyperclust.parameters import number_or_auto
 from hyperclust.solver.priors import heaviest_prior, poor_prior, smallest_size
 from hyperclust.solver.trace import Trace, trace_ascent
 
@@ -46,6 +47,7 @@ class AffinityClustering(AffinityEstimator):
         sigma_: The σ_d used; None where the weights are given.
         epsilon_: The ε used.
         nodes_: For "precomputed", the name of each row's node.
+        notes_: For "precomputed", sentences on what was done with loops, repeats and mixed sizes.
     """
 
     def __init__(
@@ -72,7 +74,7 @@ class AffinityClustering(AffinityEstimator):
         self.progress = progress
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster the rows of X, shape (n, features); for "precomputed", the nodes of a graph or hypergraph."""
+        """Cluster the rows of X, shape (n, features); for "precomputed", the nodes of a (hyper)graph."""
         settings = self._settings()
         affinity = self._build_affinity(X)
         if settings.epsilon and smallest_size(settings.epsilon) > affinity.n_vertices:

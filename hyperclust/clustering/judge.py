@@ -1,7 +1,7 @@
 """The stages around the ascent: choosing the scale, placing priors, growing cores, weighing evidence."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
-from hyperclust.solver.ascent import Maximum
+from hyperclust.solver.ascent import Maximum, ascend
 
 Progress = Callable[[float, str], None]
 
@@ -51,34 +51,28 @@ class Finding:
 class Judge(ABC):
     """Tells structure from background for one family of affinities.
 
-    The constructor chooses the scale and sets the three attributes. The search then ascends from
-    each prior, hands the maximum to `consider`, and at the end asks for the findings.
+    The constructor chooses the scale and sets the attributes.
 
     Attributes:
         affinity: The affinity at the σ_d given or chosen.
         epsilon: The cap given or chosen.
-        vertices: The vertices that ascents range over, ascending. `priors` may change them.
+        vertices: The vertices that ascents range over, ascending. The search may change them.
+        maxima: Every maximum reached so far.
     """
 
     affinity: Affinity
     epsilon: float
     vertices: Indices
+    maxima: list[Maximum]
 
     @abstractmethod
-    def priors(self) -> Iterator[Indices]:
-        """Sets of at least 1/ε vertices, each made after the last one's maximum was considered."""
+    def search(self) -> list[Finding]:
+        """Place priors, `ascend` from them, and return the significant maxima grown, in any order."""
 
-    @abstractmethod
-    def consider(self, maximum: Maximum) -> None:
-        """Grow the last prior's maximum, and keep it if it is new and significant."""
-
-    @abstractmethod
-    def findings(self) -> list[Finding]:
-        """What was kept, in any order."""
-
-    def model_of(self, members: Indices) -> Any:
-        """The model through these vertices, or None if the affinity has no models."""
-        return None
+    def ascend(self, prior: Indices) -> Maximum:
+        """The maximum that a prior of at least 1/ε vertices leads to. It is also noted in `maxima`."""
+        self.maxima.append(ascend(self.affinity, prior, self.epsilon, self.vertices))
+        return self.maxima[-1]
 
     def predictor(self, findings: list[Finding]) -> Callable[[Floats], Indices] | None:
         """A picklable callable from new rows to positions in `findings` or -1; None without models."""

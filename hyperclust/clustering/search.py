@@ -38,15 +38,11 @@ class Peak:
 
 
 def find(judge: Judge, settings: Settings) -> list[Finding]:
-    """Ascend from each of the judge's priors; return the findings to report, best first."""
-    maxima = []
-    for prior in judge.priors():
-        maxima.append(ascend(judge.affinity, prior, judge.epsilon, judge.vertices))
-        judge.consider(maxima[-1])
-    findings = sorted(judge.findings(), key=lambda finding: -finding.significance)[: settings.n_clusters]
+    """The findings to report, best first: a count that was asked for is made up from insignificant maxima."""
+    findings = sorted(judge.search(), key=lambda finding: -finding.significance)[: settings.n_clusters]
     if not settings.refine:
         findings = [_core_only(judge, finding.maximum, finding.significance) for finding in findings]
-    for maximum in sorted(maxima, key=lambda maximum: -maximum.mean_affinity):
+    for maximum in sorted(judge.maxima, key=lambda maximum: -maximum.mean_affinity):
         if len(findings) >= (settings.n_clusters or 0) or not maximum.score:
             break
         if all(_share(maximum, finding.members) < 0.5 for finding in findings):
@@ -110,4 +106,4 @@ def _share(maximum: Maximum, vertices: Indices) -> float:
 def _core_only(judge: Judge, maximum: Maximum, significance: float) -> Finding:
     """The paper's cluster: the support, each vertex fitting as well as its reward says."""
     rewards = judge.affinity.rewards(maximum.support, maximum.x, maximum.support)
-    return Finding(maximum, maximum.support, rewards, significance, judge.model_of(maximum.support))
+    return Finding(maximum, maximum.support, rewards, significance, judge.affinity.model_of(maximum.support))

@@ -55,7 +55,13 @@ def crowding(positions: Floats, near: Indices, anchors: Floats, masses: Floats, 
 
 @kernel
 def log_densities(
-    squared: Floats, presence: Floats, log_peak: float, noise: float, tail: float, codimension: int
+    squared: Floats,
+    presence: Floats,
+    log_peak: float,
+    noise: float,
+    tail: float,
+    codimension: int,
+    faint: float,
 ) -> Floats:
     """Student's law across the model, times how fully the structure is present along it.
 
@@ -63,7 +69,7 @@ def log_densities(
     """
     result = np.empty(len(squared))
     for i in range(len(squared)):
-        along = min(1.0, FAINT + presence[i] + 2 * presence[i] ** 2)
+        along = min(1.0, faint + presence[i] + 2 * presence[i] ** 2)
         across = -0.5 * (tail + codimension) * np.log1p(squared[i] / (tail * noise * noise))
         result[i] = log_peak + across + (np.log(along) if along < 1 else 0.0)
     return result

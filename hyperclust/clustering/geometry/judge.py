@@ -1,8 +1,7 @@
 """The search for geometric structures, in rounds on the points still unexplained."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,8 @@ from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.geometry import sampling
 from hyperclust.clustering.geometry.mixture import Component, Mixture
-from hyperclust.clustering.geometry.proposals import Proposal, Proposals
+from hyperclust.clustering.geometry.proposals import Proposals
+from hyperclust.clustering.geometry.splitting import Splitter
 from hyperclust.clustering.geometry.structure import Profile
 from hyperclust.clustering.judge import Finding, Judge, Settings
 from hyperclust.solver.ascent import Maximum
@@ -22,7 +22,13 @@ from hyperclust.threads import map_blocks
 SEARCHED = 2_000
 # The second pass fits and tests on this many. The other points are only assigned.
 FITTED = 30_000
-MAX_REJECTIONS = 6
+MAX_FAILURES = 6
+# Structures not yet found crowd the flanks, so one is kept on less evidence until the search ends.
+PROVISIONAL = -2.0
+# A faint structure counts beside others, but in all they must reach this significance.
+import os
+
+BEYOND_DOUBT = float(os.environ.get("BD", 1.5))
 MAX_STRUCTURES = 250
 
 
@@ -32,7 +38,7 @@ class GeometricJudge(Judge):
     affinity: GeometricAffinity
 
     def __init__(self, affinity: GeometricAffinity, settings: Settings) -> None:
-        self.affinity, self._settings = affinity, settings
+        self.affinity, self._settings, self.maxima = affinity, settings, []
         self._distinct = sampling.distinct_in_random_order(affinity.columns, FITTED)
         first = self._distinct[:SEARCHED]
         self._least_noise = sampling.least_noise(affinity, affinity.take(first))
@@ -44,32 +50,22 @@ class GeometricJudge(Judge):
         self._mixture = Mixture(self.affinity, first, self._least_noise)
         self._profiles: dict[Maximum, Profile] = {}
 
-    def priors(self) -> Iterator[Indices]:
-        yield from self._rounds(self._first_round)
+    def search(self) -> list[Finding]:
+        self._run_rounds(self._first_round)
         if len(self._distinct) > SEARCHED:
             self._mixture = self._mixture.extended(self._distinct)
-            self._mixture.settle(0)
-            yield from self._rounds(self._propose_unexplained(lenient=False))
-        wanted = self._settings.n_clusters or 0
-        while (count := len(self._mixture.components)) < wanted:
-            yield from self._round(self._propose_unexplained(lenient=True), lenient=True)
-            self._mixture.settle(wanted)
-            if len(self._mixture.components) <= count:
-                break
-
-    def consider(self, maximum: Maximum) -> None:
-        self._grown = self._mixture.grow(maximum, self._width)
-
-    def findings(self) -> list[Finding]:
+            self._mixture.settle(-np.inf)
+            self._run_rounds(self._propose_unexplained(lenient=False))
+        self._mixture.join_pieces()
+        self._split_all(lenient=False)
+        self._mixture.settle(0.0)
+        if sum(component.significance for component in self._mixture.components) < BEYOND_DOUBT:
+            self._mixture.settle(np.inf)
+        while len(self._mixture.components) < (self._settings.n_clusters or 0) and self._add_doubtful():
+            pass
         self._settings.progress(0.8, "Assigning points")
         self._profiles = {each.maximum: each.structure.profile for each in self._mixture.components}
         return [self._finding(component) for component in self._mixture.components]
-
-    def model_of(self, members: Indices) -> Any:
-        columns = self.affinity.take(members)
-        if len(members) < self.affinity.order - 1:
-            return None
-        return self.affinity.describe(self.affinity.fit(columns, np.ones(len(members))), columns)
 
     def predictor(self, findings: list[Finding]) -> Callable[[Floats], Indices]:
         return partial(_predict, self.affinity, [self._profiles.get(finding.maximum) for finding in findings])
@@ -91,56 +87,89 @@ class GeometricJudge(Judge):
         size = round(min(proposal.excess for proposal in clear)) + affinity.order - 1
         return widths[len(widths) // 2], min(max(size, affinity.order + 1), largest, len(sample))
 
-    def _rounds(self, proposals: Proposals | None) -> Iterator[Indices]:
+    def _run_rounds(self, proposals: Proposals | None) -> None:
         """Rounds until one adds nothing."""
+        mixture = self._mixture
         while True:
-            before = set(self._mixture.components)
-            yield from self._round(proposals, lenient=False)
-            if set(self._mixture.components) == before:
+            before = len(mixture.components)
+            self._run_round(proposals, PROVISIONAL)
+            if len(mixture.components) == before:
                 return
-            self._mixture.settle(0)
-            count = len(self._mixture.components)
-            if not len(before) < count < MAX_STRUCTURES:
+            mixture.settle(PROVISIONAL)
+            count = len(mixture.components)
+            if not before < count < MAX_STRUCTURES:
                 return
             self._settings.progress(0.8 * count / (count + 8), f"Found {count} so far")
             proposals = self._propose_unexplained(lenient=False)
 
-    def _round(self, proposals: Proposals | None, lenient: bool) -> Iterator[Indices]:
+    def _run_round(self, proposals: Proposals | None, least_significance: float) -> list[Component]:
+        """Ascend from each proposal and grow its core. Keep the significant, and return the others."""
+        mixture, rejected, n_failures = self._mixture, [], 0
         if proposals is None:
-            return
-        mixture = self._mixture
+            return []
         by_vertex = np.argsort(mixture.sample)
         searched = by_vertex[np.searchsorted(mixture.sample, proposals.vertices, sorter=by_vertex)]
-        untried = np.ones(len(searched), bool)
-        rejected: list[Component | None] = []
-        while len(rejected) < MAX_REJECTIONS:
-            free = untried & mixture.unexplained()[searched]
-            if (proposal := proposals.best(free)) is None:
-                break
-            self._width = proposal.width
-            yield self._prior(proposal, proposals.vertices, free)
-            if self._grown and self._grown.significance > 0:
-                mixture.add(self._grown)
+        free = mixture.unexplained()[searched]
+        while n_failures < MAX_FAILURES and (proposal := proposals.best(free)):
+            maximum = self._ascend_from(proposal.model, proposals.vertices[free & proposal.inside])
+            grown = mixture.grow(maximum, proposal.width)
+            if grown and grown.significance > least_significance:
+                mixture.add(grown)
+                free &= mixture.unexplained()[searched]
             else:
-                rejected.append(self._grown)
-            if not (proposal.inside & free & ~mixture.unexplained()[searched]).sum() > 0.3 * proposal.excess:
-                untried &= ~proposal.inside
-        if lenient and (grown := [each for each in rejected if each and each.significance > -np.inf]):
-            mixture.add(max(grown, key=lambda component: component.significance))
+                rejected += [grown] if grown else []
+                n_failures += 1
+            if (proposal.inside & free).sum() > 0.7 * proposal.excess:
+                free &= ~proposal.inside
+        return rejected
 
-    def _prior(self, proposal: Proposal, searched: Indices, free: Any) -> Indices:
-        """The vertices nearest the proposal's model: those of the heaviest hyperedges at its tuple."""
+    def _ascend_from(self, model: Floats, preferred: Indices) -> Maximum:
+        """The prior is the vertices nearest a model, which make the heaviest hyperedges with its tuple."""
         affinity, size = self.affinity, max(smallest_size(self.epsilon), self.affinity.order)
         if self._settings.epsilon and (affinity.n_vertices > SEARCHED or size > len(self._distinct)):
             # A given ε speaks of the whole data, so a sample may hold too few of the cluster.
-            everywhere = affinity.squared_residuals(proposal.model[None], affinity.columns)[0]
-            nearest = np.argsort(everywhere, kind="stable")[: 4 * size]
-            self.vertices = np.union1d(searched, nearest)
+            everywhere = affinity.squared_residuals(model[None], affinity.columns)[0]
+            nearest = np.argpartition(everywhere, min(4 * size, len(everywhere) - 1))[: 4 * size]
+            self.vertices = np.unique(np.concatenate([self._distinct[:SEARCHED], preferred, nearest]))
+            preferred = preferred[:0]
         elif len(self._distinct) > SEARCHED:
-            self.vertices = np.union1d(searched, self._distinct[:size])
-        squared = affinity.squared_residuals(proposal.model[None], affinity.take(self.vertices))[0]
-        squared[np.searchsorted(self.vertices, searched[free])] -= proposal.width**2
-        return self.vertices[np.argsort(squared, kind="stable")[:size]]
+            self.vertices = np.union1d(self._distinct[:SEARCHED], preferred)
+        squared = affinity.squared_residuals(model[None], affinity.take(self.vertices))[0]
+        later = np.ones(len(squared), bool)
+        later[np.searchsorted(self.vertices, preferred)] = False
+        return self.ascend(self.vertices[np.lexsort([squared, later])[:size]])
+
+    def _split_all(self, lenient: bool) -> bool:
+        """Divide each structure that is really two, and each half in turn; if lenient, the likeliest only."""
+        mixture = self._mixture
+        waiting = sorted(mixture.components, key=lambda component: component.structure.profile.noise)
+        for _ in range(3 * len(waiting)):
+            if waiting and (component := waiting.pop()) in mixture.components:
+                others = [each.structure for each in mixture.components if each is not component]
+                split = Splitter(mixture.grower, component.structure, others, lenient).best(
+                    self._settings.rng
+                )
+                if split:
+                    members = mixture.sample[split.members]
+                    maxima = [
+                        self._ascend_from(model, members[share > 0.5])
+                        for model, share in zip(split.models, split.shares, strict=True)
+                    ]
+                    halves = mixture.divide(component, split, maxima)
+                    if lenient and len(halves) == 2:
+                        return True
+                    waiting += halves
+        return False
+
+    def _add_doubtful(self) -> bool:
+        """The user asked for more than are significant: add the next best, if there is any."""
+        mixture, before = self._mixture, len(self._mixture.components)
+        rejected = self._run_round(self._propose_unexplained(lenient=True), PROVISIONAL)
+        if len(mixture.components) == before and not self._split_all(lenient=True):
+            best = max(rejected, key=lambda component: component.significance, default=None)
+            if best and best.significance > -np.inf:
+                mixture.add(best)
+        return len(mixture.components) > before
 
     def _propose_unexplained(self, lenient: bool) -> Proposals | None:
         free = self._mixture.sample[self._mixture.unexplained()]

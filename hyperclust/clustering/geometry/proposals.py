@@ -15,6 +15,9 @@ from hyperclust.threads import map_blocks
 # One round computes at most this many residuals.
 MAX_RESIDUALS = 8_000_000
 SHORTLIST = 160
+import os
+
+PT = float(os.environ.get("PT", 2))
 # Bands are compared with flanks this many bins wider; a bin doubles the squared residual.
 FLANK_BINS = 4
 MIN_CONTRAST = 1.4
@@ -50,10 +53,12 @@ class Proposals:
         self._n_bins = min(60, max(3, _exponent((affinity.horizon * radius(columns)) ** 2) - self._lowest))
         self._x_log_x = np.arange(n + 1) * np.log(np.maximum(np.arange(n + 1), 1))
 
-        n_tuples = _count_tuples(n, size)
-        self._threshold = 0.0 if lenient else log(n_tuples) + 3
-        heads = _draw_tuples(columns, size, n_tuples, settings.rng.integers(2**62))
-        models = affinity.through(vertices[heads])
+        n_tuples = min(_count_tuples(n, size), affinity.max_tuples)
+        self._threshold = 0.0 if lenient else log(n_tuples) + PT
+        heads = draw_tuples(columns, size, n_tuples, 64, settings.rng.integers(2**62))
+        heads = vertices[heads]
+        plausible = affinity.plausible(heads)
+        models = affinity.through(heads[plausible] if plausible.any() else heads[:1])
 
         def priorities(block: slice) -> Floats:
             return self._scan(affinity.squared_residuals(models[block], columns))[0]
@@ -88,11 +93,11 @@ def _count_tuples(n: int, size: int) -> int:
     """Enough that some tuple falls within the smallest structure that could stand out of n points."""
     smallest = 12 + n / 40
     wanted = 6 * max(n / smallest, 1) ** size
-    return int(max(min(wanted, MAX_RESIDUALS / n, 20_000), min(120, 2 * comb(n, size))))
+    return int(max(min(wanted, MAX_RESIDUALS / n), min(120, 2 * comb(n, size))))
 
 
 @kernel
-def _draw_tuples(columns: Floats, size: int, count: int, state: int) -> Indices:
+def draw_tuples(columns: Floats, size: int, count: int, most_rivals: int, state: int) -> Indices:
     """A random vertex and partners that are each the nearest of 1, 4, 16 or 64 random others.
 
     That mixes far tuples, which fix a long structure well, with near ones, which small structures need.
@@ -100,7 +105,7 @@ def _draw_tuples(columns: Floats, size: int, count: int, state: int) -> Indices:
     n_coordinates, n = columns.shape
     tuples = np.empty((count, size), np.int64)
     for row in range(count):
-        n_rivals = min(4 ** max(0, row % 5 - 1), 1 + n // (4 * size))
+        n_rivals = min(4 ** max(0, row % 5 - 1), most_rivals, 1 + n // (size + 4))
         for slot in range(size):
             nearest, n_seen = np.inf, 0
             while n_seen < (n_rivals if slot else 1):

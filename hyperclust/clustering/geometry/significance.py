@@ -4,25 +4,28 @@ from math import comb, exp, log, sqrt
 
 import numpy as np
 
-from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, kernel
 from hyperclust.clustering.geometry import density
-from hyperclust.clustering.geometry.structure import Structure
+from hyperclust.clustering.geometry.structure import Grower, Structure
 
 # The band must be this much denser than its flank, however many points agree: no background is quite even.
-MIN_CONTRAST = 1.25
+MIN_CONTRAST = 1.5
 # Besides its tuple, a structure chose its width and its extent: about this many ways.
-LOG_CHOICES = log(100)
+STOUT = 12
+import os
+
+LOG_CHOICES = log(float(os.environ.get("CH", 3)))
 
 
-def significance(affinity: GeometricAffinity, structure: Structure, rivals: Floats, own_row: int) -> float:
+def significance(grower: Grower, structure: Structure, rivals: Floats, own_row: int) -> float:
     """-log10 of the number of structures as striking as this one to expect from the background alone.
 
     Points count as far as they lie within the extent and no rival explains them. The flank is taken
     at its densest, by side and by distance, so that the edge or the crest of a cloud is no structure.
     """
-    profile, codimension = structure.profile, affinity.codimension
-    if not affinity.admits(profile.model, structure.length, profile.noise):
+    affinity, profile, codimension = grower.affinity, structure.profile, grower.affinity.codimension
+    members = grower.columns.take(structure.members, axis=1)
+    if not affinity.admits(profile.model, members, structure.length, profile.noise):
         return -np.inf
     log_rivals = density.log_rival_densities(rivals, own_row, structure.near)
     unexplained = density.shares(np.full(len(log_rivals), -np.inf), log_rivals, profile.log_background)[1]
@@ -46,11 +49,19 @@ def significance(affinity: GeometricAffinity, structure: Structure, rivals: Floa
         log(flanks.sum() + 0.5) - whole,
         *(log(max(count - 1.5 * sqrt(count) - 1, 1e-9)) - volume for count, volume in cells),
     )
-    evidence = _binomial_evidence(
-        inner - (affinity.order - 1), flanks.sum() + 0.5, log_rate + log(MIN_CONTRAST)
-    )
+    if log(inner + 1e-9) < log_rate + log(MIN_CONTRAST):
+        return -np.inf
+    evidence = _binomial_evidence(inner - (affinity.order - 1), flanks.sum() + 0.5, log_rate)
     n_points = max(rivals.shape[1], affinity.order)
-    return (evidence - log(comb(n_points, affinity.order - 1)) - LOG_CHOICES) / log(10)
+    if structure.length:
+        evidence -= STOUT * (affinity.slenderness * profile.noise / structure.length) ** 2
+    return (
+        evidence
+        - log(
+            min(comb(n_points, affinity.order - 1), n_points * comb(len(weights) + 1, affinity.order - 1)) + 1
+        )
+        - LOG_CHOICES
+    ) / log(10)
 
 
 def _binomial_evidence(inner: float, flank: float, log_expected: float) -> float:

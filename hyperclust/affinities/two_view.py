@@ -1,0 +1,152 @@
+"""What homographies and fundamental matrices share: rows x1, y1, x2, y2 and a 3 x 3 matrix linear in them."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from hyperclust.affinities.geometric import GeometricAffinity
+from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
+
+
+@dataclass(frozen=True, eq=False)
+class TwoView:
+    """A matrix of unit norm on homogeneous pixels: x2 ~ H x1 for a plane, x2ᵀ F x1 = 0 for a rigid motion."""
+
+    matrix: Floats
+
+
+class TwoViewAffinity(GeometricAffinity):
+    """d is Sampson's distance from one match to the matrix that the others fix.
+
+    A hyperedge weighs the mean over which match is held out. Working sets are always sampled, as
+    tuples that are fitted once and joined by every vertex, which estimates that mean without bias.
+    """
+
+    contiguous = True
+    point_price = 0.5
+
+    def __init__(self, points: Floats) -> None:
+        self.require_columns(points, points.shape[1] == 4, "the 4 columns x1, y1, x2, y2")
+        super().__init__(points)
+
+    @abstractmethod
+    def equations(self, columns: Floats) -> Floats:
+        """The linear constraints on the matrix's entries, shape (codimension, 9, n)."""
+
+    @abstractmethod
+    def offsets(self, models: Floats, tails: Floats) -> Floats:
+        """Sampson's offsets, shape (len(models), codimension, n), for `tails` as in `squared_table`."""
+
+    @abstractmethod
+    def undo(self, matrix: Floats, first: Floats, second: Floats) -> Floats:
+        """The matrix for raw points, given one for points moved by `first` and `second` in the two views."""
+
+    def plausible(self, heads: Indices) -> Mask:
+        """No two matches may share a point of either view."""
+        points = np.sort(self.columns[0::2, heads] + 1j * self.columns[1::2, heads], axis=2)
+        return (points[:, :, 1:] != points[:, :, :-1]).all(axis=(0, 2))
+
+    def through(self, heads: Indices) -> Floats:
+        equations = self.equations(self.take(heads.ravel())).reshape(self.codimension, 9, *heads.shape)
+        return _null_vectors(equations.transpose(2, 0, 3, 1).reshape(-1, 8, 9).copy()).reshape(-1, 3, 3)
+
+    def squared_residuals(self, models: Floats, columns: Floats) -> Floats:
+        return _squared_lengths(self.offsets(models, columns[None]))
+
+    def squared_table(self, heads: Indices, tails: Floats) -> Floats:
+        return _squared_lengths(self.offsets(self.through(heads), tails))
+
+    def weights(self, tuples: Indices) -> Floats:
+        held_out = [
+            self.squared_dissimilarities(np.roll(tuples, shift, axis=1)) for shift in range(self.order)
+        ]
+        return self.decay(np.array(held_out)).mean(axis=0)
+
+    def is_exact(self, n_working: int, n_support: int, n_priced: int) -> bool:
+        return False
+
+    def hyperedges(self, vertices: Indices) -> tuple[Indices, Floats]:
+        return self.sampled_hyperedges(vertices)
+
+    def fit(self, columns: Floats, weights: Floats) -> Floats:
+        """Linear least squares in Hartley's coordinates, each view centred and scaled on these points."""
+        local, frames = hartley(columns, weights)
+        matrix = np.linalg.eigh(_scatter(self.equations(local), weights))[1][:, 0].reshape(3, 3)
+        return self.undo(matrix, *frames)
+
+    def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:
+        return columns, self.offsets(np.ascontiguousarray(model[None]), columns[None])[0]
+
+    def admits(self, model: Floats, members: Floats, length: float, noise: float) -> bool:
+        """Matches that pile onto a few points or one line of either view fit matrices that mean nothing."""
+        for view in (members[:2], members[2:]):
+            n_distinct = len(np.unique(view[0] + 1j * view[1]))
+            if n_distinct < max(0.6 * view.shape[1], self.order + 2):
+                return False
+            narrow, wide = np.linalg.eigvalsh(np.cov(view))
+            if narrow < (3 * noise) ** 2 or wide < (self.slenderness * noise) ** 2:
+                return False
+        return True
+
+    def describe(self, model: Floats, members: Floats) -> TwoView:
+        matrix = self.undo(model, _frame(self.origin[:2], 1), _frame(self.origin[2:], 1))
+        return TwoView(matrix / np.copysign(np.linalg.norm(matrix), matrix[2, 2]))
+
+
+def hartley(columns: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The points centred and scaled to unit spread, and the matrix that does so in each view."""
+    weights = weights / weights.sum()
+    centre = (columns * weights).sum(axis=1)
+    centred = columns - centre[:, None]
+    scale = 1 / (np.sqrt((centred * centred * weights).sum() / 4) + 1e-100)
+    return centred * scale, np.array([_frame(centre[:2], scale), _frame(centre[2:], scale)])
+
+
+def _frame(centre: Floats, scale: float) -> Floats:
+    return np.array([[scale, 0, -scale * centre[0]], [0, scale, -scale * centre[1]], [0, 0, 1]])
+
+
+def _squared_lengths(offsets: Floats) -> Floats:
+    return np.einsum("mci,mci->mi", offsets, offsets)
+
+
+@vector_kernel
+def _scatter(equations: Floats, weights: Floats) -> Floats:
+    """The lower triangle of Σ w a aᵀ over all equations a."""
+    scatter = np.zeros((9, 9))
+    for block in equations:
+        for row in range(9):
+            for column in range(row + 1):
+                total = 0.0
+                for i in range(len(weights)):
+                    total += weights[i] * block[row, i] * block[column, i]
+                scatter[row, column] += total
+    return scatter
+
+
+@vector_kernel
+def _null_vectors(systems: Floats) -> Floats:
+    """A solution of each 8 x 9 system, by Gauss and Jordan with each row's largest entry as its pivot."""
+    vectors = np.ones((len(systems), 9))
+    pivots = np.empty(8, np.int64)
+    for index in range(len(systems)):
+        system = systems[index]
+        free = 36
+        for row in range(8):
+            pivot = 0
+            for column in range(1, 9):
+                if abs(system[row, column]) > abs(system[row, pivot]):
+                    pivot = column
+            pivots[row], free = pivot, free - pivot
+            for other in range(8):
+                if other != row:
+                    factor = system[other, pivot] / system[row, pivot]
+                    for column in range(9):
+                        system[other, column] -= factor * system[row, column]
+                    system[other, pivot] = 0.0
+        # The columns' numbers sum to 36, so what is left is the one without a pivot; a singular system is NaN.
+        free = min(max(free, 0), 8)
+        for row in range(8):
+            vectors[index, pivots[row]] = -system[row, free] / system[row, pivots[row]]
+    return vectors
