@@ -29,7 +29,7 @@ PRESETS = {
     ),
     "Failure: a threshold too high": Preset(
         "Each cut makes the next ones cheaper, and the communities shatter.",
-        {"view": CUTS, "conductance": "0.3"},
+        {"view": CUTS, "conductance": "0.35"},
     ),
 }
 TOPICS = {

@@ -1,5 +1,6 @@
 """Dense blocks of a non-negative matrix, from its top singular vectors."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,6 +21,11 @@ VECTORS = 3
 DIRECT_SIDE = 64
 # Entries under 2⁻⁴⁰ of a vector's largest share its last band.
 BANDS = 40
+# Alternation stalls where rows and columns must change together, so the best block is tried again
+# with fewer and with more columns, their ranking shaken, for at most so many rounds.
+RESIZES = np.geomspace(0.7, 1.6, 12)
+SHAKE = 0.25
+ROUNDS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +108,19 @@ def _search(matrix: sparse.csr_array) -> DenseBlock:
     band_density, band = _best_bands(matrix, matrix @ np.abs(vectors[0]), np.abs(vectors[0]))
     flipped = matrix.T.tocsr()
     seen: set[bytes] = set()
-    climbs = (_alternate(matrix, flipped, start, seen) for start in (band, *_starts(matrix, vectors)))
-    _, rows, columns = max(climbs, key=lambda climb: climb[0])
+    density, starts, rng = 0.0, [band, *_starts(matrix, vectors)], np.random.default_rng(0)
+    for _ in range(ROUNDS):
+        best = max((_alternate(matrix, flipped, start, seen) for start in starts), key=lambda found: found[0])
+        if best[0] <= density:
+            break
+        density, rows, columns = best
+        sums = matrix[rows].sum(axis=0)
+        starts = [
+            np.sort(
+                np.argsort(-sums * rng.lognormal(0, SHAKE, len(sums)))[: math.ceil(factor * len(columns))]
+            )
+            for factor in RESIZES
+        ]
     density, rows, columns = _best_piece(matrix, rows, columns)
     # Rounding must not put a perfect block above its own bound, or under its own bands.
     return DenseBlock(rows, columns, density, max(top, density), min(band_density, density))

@@ -59,10 +59,13 @@ def reordered_figure(
     down = _side(labels[0], matrix.sum(axis=1), names[0])
     across = _side(labels[1], matrix.sum(axis=0), names[1])
     cells = (down.means @ matrix @ across.means.T).toarray()
+    # In an averaged matrix a few cells are far fuller than the rest, and would leave those too faint.
+    top = 100 if max(matrix.shape) <= MAX_CELLS else 97
+    fullest = np.percentile(cells[cells > 0], top) if cells.any() else 1
     heat = {
         "type": "heatmap",
         # The root lets faint cells show beside full ones.
-        "z": np.sqrt(cells / (cells.max(initial=0) or 1)).round(2).tolist(),
+        "z": np.sqrt(np.minimum(cells / fullest, 1)).round(2).tolist(),
         "zmin": 0,
         "zmax": 1,
         "colorscale": _SHADES,

@@ -83,5 +83,5 @@ def test_bad_matrices_are_refused_with_the_cause(matrix, cause):
 
 def test_the_known_block_of_cstr(data_dir):
     block = dense_submatrix(scipy.io.mmread(data_dir / "matrices" / "cstr.mtx") > 0)
-    assert round(block.density, 2) >= 31.17
+    assert block.density >= 31.17
     assert round(block.upper_bound, 2) == 42.57

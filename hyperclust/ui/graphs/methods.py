@@ -79,10 +79,12 @@ def show(load: Callable[[], Source], settings: DeltaGenerator) -> None:
 def _summary(source: Source, labels: Indices) -> dict[str, str]:
     """A method's row of the table."""
     sizes = np.bincount(labels[labels >= 0], minlength=1)
-    ends, weights = source.pairs.edges()
-    first, second = labels[ends].T
-    within = (first == second) & (first >= 0)
-    inner = np.bincount(first[within], weights[within], len(sizes))
+    graph = source.graph
+    low, high = (
+        pick.reduceat(labels[graph.vertices], graph.offsets[:-1]) for pick in (np.minimum, np.maximum)
+    )
+    within = (low == high) & (low >= 0)
+    inner = np.bincount(low[within], graph.weights[within], len(sizes))
     tightness = inner / np.maximum(sizes * (sizes - 1) / 2, 1)
     row = {
         "Groups": f"{np.count_nonzero(sizes):,}",
