@@ -91,7 +91,9 @@ def cuts_on_public(folder: Path) -> None:
         matrix = as_adjacency(graph).matrix
         labels = sparse_cut_clustering(matrix).labels
         louvain = partial(nx.community.louvain_communities, nx.from_scipy_sparse_array(matrix))
-        scores = [nmi(truth, labels_of([list(c) for c in louvain(seed=s)], len(truth))) for s in range(5)]
+        scores = [
+            nmi(truth, labels_of([np.array([*c]) for c in louvain(seed=s)], len(truth))) for s in range(5)
+        ]
         ours, theirs = seconds(partial(sparse_cut_clustering, matrix), 3), seconds(louvain, 3)
         cells = f"{1e3 * ours:.1f}", f"{np.mean(scores):.3f}", f"{1e3 * theirs:.1f}"
         row(name, f"{nmi(truth, labels):.3f}", labels.max() + 1, *cells)

@@ -43,7 +43,7 @@ def node_positions(graph: Adjacency) -> Floats | None:
 def segments(starts: Floats, ends: Floats, line_colour: str, width: float = 1) -> dict[str, Any]:
     """One trace of straight lines, each from a row of `starts` to that of `ends`."""
     points = np.stack([starts, ends, np.full(np.shape(starts), np.nan)], axis=1).reshape(-1, 2)
-    x, y = points.T.astype(np.float32)
+    x, y = points.T.copy()
     return {
         "x": x,
         "y": y,

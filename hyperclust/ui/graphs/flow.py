@@ -64,6 +64,7 @@ def _level(optimum: float) -> float:
         help=r"The capacity of each arc to the sink. A cut below the total weight shows a set with "
         r"$w(S)/|S| > \lambda$. On *auto* it is the highest λ that still finds one.",
         describe=lambda level: f"λ = {level:.4g}",
+        highest=1000 * optimum,
     )
     slider.show(optimum)
     # At the optimum two cuts tie, and rounding must not tip it to the empty one.
