@@ -62,9 +62,10 @@ class CircleAffinity(GeometricAffinity):
         distances = np.maximum(np.sqrt(spokes[0] ** 2 + spokes[1] ** 2), 1e-12 * model[2])
         return spokes * (model[2] / distances), (distances - model[2])[None]
 
-    def admits(self, model: Floats, members: Floats, length: float, noise: float) -> bool:
-        radius = float(model[2])
-        return length > SHORTEST_ARC * radius and min(length, 2 * radius) >= self.slenderness * noise
+    def stoutness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
+        if length < SHORTEST_ARC * model[2]:
+            return np.inf
+        return super().stoutness(model, members, min(length, 2 * float(model[2])), noise)
 
     def describe(self, model: Floats, members: Floats) -> Circle:
         angles = np.sort(np.arctan2(members[1] - model[1], members[0] - model[0]))

@@ -12,10 +12,8 @@ class FundamentalAffinity(TwoViewAffinity):
     """The model is F with x2ᵀ F x1 = 0."""
 
     name, order, dimension, n_parameters = "fundamental", 9, 3, 7
-    tail = 3.0
     core_size = 20
     max_tuples = 3_000
-    faint = 1e-6
     budget = 2_000
 
     def equations(self, columns: Floats) -> Floats:

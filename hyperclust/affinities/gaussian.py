@@ -28,10 +28,11 @@ class GaussianAffinity(FlatAffinity):
             return self.squared_residuals(self.through(heads), tails[0])
         return np.square(tails - self.columns.T[heads[:, 0], :, None]).sum(axis=1)
 
-    def admits(self, model: Floats, members: Floats, length: float, noise: float) -> bool:
-        """A group must be more concentrated than points spread evenly over the data's box."""
-        sides = np.ptp(self.columns[:, :: max(1, self.n_vertices // 2000)], axis=1)
-        return bool(noise * np.sqrt(2 * np.pi * np.e) < np.sqrt(np.mean(sides**2)))
+    def stoutness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
+        """A group must be tighter than the data as a whole, or than points spread evenly over its box."""
+        spaced = self.columns[:, :: max(1, self.n_vertices // 2000)]
+        even = np.sqrt(np.mean(np.ptp(spaced, axis=1) ** 2) / (2 * np.pi * np.e))
+        return 0.0 if noise < max(even, 0.78 * np.sqrt(spaced.var(axis=1).mean())) else np.inf
 
     def describe(self, model: Floats, members: Floats) -> Ball:
         return Ball(model[0] + self.origin, float(self.squared_residuals(model[None], members).max() ** 0.5))

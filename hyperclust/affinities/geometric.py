@@ -11,6 +11,9 @@ from hyperclust.affinities.subsets import subsets
 from hyperclust.arrays import Floats, Indices, Mask, kernel
 from hyperclust.errors import InputError
 
+# A structure is at least this many times longer than its noise.
+SLENDERNESS = 12.0
+
 
 class GeometricAffinity(ScaledAffinity):
     """Points that lie near a model: a curve or surface of some `dimension` in the data's space.
@@ -25,17 +28,19 @@ class GeometricAffinity(ScaledAffinity):
     n_parameters: int
     #: Student's degrees of freedom for the members' residuals; lower tolerates more stragglers.
     tail: float = 12.0
-    #: A structure is at least this many times longer than its noise; anything stouter is a blob.
-    slenderness: float = 12.0
+    #: The share of its density that a structure keeps away from its members. It tells only where
+    #: there is hardly any background, and then a point on the model does belong to it.
+    faint: float = 1e-3
+    #: Whether structures keep to their own neighbourhoods, never running through one another.
+    contiguous: bool = False
+    #: Pieces side by side are one structure if they stray from one model by less than this share of its size.
+    warp: float = 0.0
     #: The widest residual worth examining, as a share of the data's radius.
     horizon: float = 0.4
     #: The size of an automatic core that is going to be grown: enough to fix the model, and quick.
     core_size: int = 14
     #: The most tuples tried in one round of the search.
     max_tuples: int = 20_000
-    faint = 1e-3
-    contiguous = False
-    point_price = 0.02
 
     def __init__(self, points: Floats) -> None:
         self.n_vertices = len(points)
@@ -94,9 +99,9 @@ class GeometricAffinity(ScaledAffinity):
         """Which (order - 1)-tuples could come from one structure, as far as can be told without fitting."""
         return np.ones(len(heads), bool)
 
-    def admits(self, model: Floats, members: Floats, length: float, noise: float) -> bool:
-        """Whether a structure of this length (or side) and noise deserves the model's name."""
-        return length >= self.slenderness * noise * self.codimension**0.5
+    def stoutness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
+        """How much a structure of this length (or side) is a mere blob: at 1 it no longer counts."""
+        return SLENDERNESS * noise * self.codimension**0.5 / length
 
     def model_of(self, members: Indices) -> Any:
         if len(members) < self.order - 1:

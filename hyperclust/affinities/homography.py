@@ -10,7 +10,6 @@ class HomographyAffinity(TwoViewAffinity):
     """The model is H with x2 ~ H x1."""
 
     name, order, dimension, n_parameters = "homography", 5, 2, 8
-    tail = 3.0
     core_size = 16
     max_tuples = 1_500
     budget = 1_500

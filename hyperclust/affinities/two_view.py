@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hyperclust.affinities.geometric import GeometricAffinity
+from hyperclust.affinities.geometric import SLENDERNESS, GeometricAffinity
 from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
 
 
@@ -24,7 +24,8 @@ class TwoViewAffinity(GeometricAffinity):
     """
 
     contiguous = True
-    point_price = 0.5
+    tail = 3.0
+    faint = 1e-6
 
     def __init__(self, points: Floats) -> None:
         self.require_columns(points, points.shape[1] == 4, "the 4 columns x1, y1, x2, y2")
@@ -78,16 +79,15 @@ class TwoViewAffinity(GeometricAffinity):
     def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:
         return columns, self.offsets(np.ascontiguousarray(model[None]), columns[None])[0]
 
-    def admits(self, model: Floats, members: Floats, length: float, noise: float) -> bool:
+    def stoutness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
         """Matches that pile onto a few points or one line of either view fit matrices that mean nothing."""
+        worst = 0.0
         for view in (members[:2], members[2:]):
-            n_distinct = len(np.unique(view[0] + 1j * view[1]))
-            if n_distinct < max(0.6 * view.shape[1], self.order + 2):
-                return False
-            narrow, wide = np.linalg.eigvalsh(np.cov(view))
-            if narrow < (3 * noise) ** 2 or wide < (self.slenderness * noise) ** 2:
-                return False
-        return True
+            if len(np.unique(view[0] + 1j * view[1])) < max(0.6 * view.shape[1], self.order + 2):
+                return np.inf
+            narrow, wide = np.sqrt(abs(np.linalg.eigvalsh(np.cov(view))) + 1e-200)
+            worst = max(worst, 3 * noise / narrow, SLENDERNESS * noise / wide)
+        return worst
 
     def describe(self, model: Floats, members: Floats) -> TwoView:
         matrix = self.undo(model, _frame(self.origin[:2], 1), _frame(self.origin[2:], 1))

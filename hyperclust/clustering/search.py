@@ -105,5 +105,6 @@ def _share(maximum: Maximum, vertices: Indices) -> float:
 
 def _core_only(judge: Judge, maximum: Maximum, significance: float) -> Finding:
     """The paper's cluster: the support, each vertex fitting as well as its reward says."""
-    rewards = judge.affinity.rewards(maximum.support, maximum.x, maximum.support)
-    return Finding(maximum, maximum.support, rewards, significance, judge.affinity.model_of(maximum.support))
+    return Finding(
+        maximum, maximum.support, maximum.rewards, significance, judge.affinity.model_of(maximum.support)
+    )

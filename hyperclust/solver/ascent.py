@@ -22,6 +22,7 @@ class Maximum:
     Attributes:
         support: The vertices with x > 0, ascending.
         x: Their shares.
+        rewards: Their rewards.
         score: f(x).
         order: The number of vertices in a hyperedge.
         exact: False when the conditions hold for a fixed sample of hyperedges only.
@@ -29,6 +30,7 @@ class Maximum:
 
     support: Indices
     x: Floats
+    rewards: Floats
     score: float
     order: int
     exact: bool
@@ -87,10 +89,13 @@ def ascend(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices
             x, rewards, epsilon, TOLERANCE if exact else SAMPLED_TOLERANCE, MAX_STEPS
         )
         kept = np.flatnonzero(x)
-        support, shares, score = working[kept], x[kept], float(x @ rewards)
-        level = rewards[kept].min()
+        support, shares, earned = working[kept], x[kept], rewards[kept]
+        level = earned.min()
         if steps == 0:
             break
         exact = exact and steps < MAX_STEPS
     ascending = np.argsort(support)
-    return Maximum(vertices[support[ascending]], shares[ascending], score, affinity.order, exact)
+    score = float((shares * earned).sum())
+    return Maximum(
+        vertices[support[ascending]], shares[ascending], earned[ascending], score, affinity.order, exact
+    )

@@ -1,12 +1,20 @@
 """The density of one structure's points: along its model, across it, and against its rivals."""
 
+from math import lgamma, log, pi
+
 import numpy as np
 
 from hyperclust.arrays import Floats, Indices, kernel, vector_kernel
 
-# The share of its typical density that a structure keeps beyond its ends. It matters only where
-# there is hardly any background, and then a point on the model does belong to it.
-FAINT = 1e-3
+
+def log_ball(dimension: int) -> float:
+    """The log of the unit ball's volume."""
+    return dimension / 2 * log(pi) - lgamma(dimension / 2 + 1)
+
+
+def log_student_peak(tail: float, dimension: int, noise: float) -> float:
+    """The log of Student's density at its centre."""
+    return lgamma((tail + dimension) / 2) - lgamma(tail / 2) - dimension / 2 * log(tail * pi * noise**2)
 
 
 @vector_kernel
@@ -53,31 +61,27 @@ def crowding(positions: Floats, near: Indices, anchors: Floats, masses: Floats, 
     return result
 
 
+def log_across(squared: Floats, log_peak: float, noise: float, tail: float, codimension: int) -> Floats:
+    """The log density at these squared residuals under Student's law, given its value on the model."""
+    return log_peak - (tail + codimension) / 2 * np.log(1 + squared * (1 / (tail * noise**2)))
+
+
 @kernel
-def log_densities(
-    squared: Floats,
-    presence: Floats,
-    log_peak: float,
-    noise: float,
-    tail: float,
-    codimension: int,
-    faint: float,
-) -> Floats:
-    """Student's law across the model, times how fully the structure is present along it.
+def log_along(across: Floats, presence: Floats, faint: float) -> Floats:
+    """Lower the log densities where the structure is less than fully present, to `faint` at the least.
 
     A presence of a half counts as full, because that is what the kernel sees at a structure's end.
     """
-    result = np.empty(len(squared))
-    for i in range(len(squared)):
-        along = min(1.0, faint + presence[i] + 2 * presence[i] ** 2)
-        across = -0.5 * (tail + codimension) * np.log1p(squared[i] / (tail * noise * noise))
-        result[i] = log_peak + across + (np.log(along) if along < 1 else 0.0)
+    result = np.empty(len(across))
+    for i in range(len(across)):
+        along = faint + presence[i] + 2 * presence[i] ** 2
+        result[i] = across[i] + (np.log(along) if along < 1 else 0.0)
     return result
 
 
 @kernel
-def log_rival_densities(table: Floats, own_row: int, near: Indices) -> Floats:
-    """The log of the other structures' summed density at the near points."""
+def log_sums(table: Floats, own_row: int, near: Indices) -> Floats:
+    """Sum the densities whose logs are in the other rows of the table, at the near points."""
     result = np.full(len(near), -np.inf)
     for row in range(len(table)):
         if row != own_row:

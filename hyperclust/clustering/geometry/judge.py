@@ -11,7 +11,6 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.geometry import sampling
 from hyperclust.clustering.geometry.mixture import Component, Mixture
 from hyperclust.clustering.geometry.proposals import Proposals
-from hyperclust.clustering.geometry.splitting import Splitter
 from hyperclust.clustering.geometry.structure import Profile
 from hyperclust.clustering.judge import Finding, Judge, Settings
 from hyperclust.solver.ascent import Maximum
@@ -26,9 +25,7 @@ MAX_FAILURES = 6
 # Structures not yet found crowd the flanks, so one is kept on less evidence until the search ends.
 PROVISIONAL = -2.0
 # A faint structure counts beside others, but in all they must reach this significance.
-import os
-
-BEYOND_DOUBT = float(os.environ.get("BD", 1.5))
+BEYOND_DOUBT = 1.5
 MAX_STRUCTURES = 250
 
 
@@ -145,10 +142,7 @@ class GeometricJudge(Judge):
         waiting = sorted(mixture.components, key=lambda component: component.structure.profile.noise)
         for _ in range(3 * len(waiting)):
             if waiting and (component := waiting.pop()) in mixture.components:
-                others = [each.structure for each in mixture.components if each is not component]
-                split = Splitter(mixture.grower, component.structure, others, lenient).best(
-                    self._settings.rng
-                )
+                split = mixture.splitter(component, lenient).best(self._settings.rng)
                 if split:
                     members = mixture.sample[split.members]
                     maxima = [

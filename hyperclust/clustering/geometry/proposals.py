@@ -15,9 +15,6 @@ from hyperclust.threads import map_blocks
 # One round computes at most this many residuals.
 MAX_RESIDUALS = 8_000_000
 SHORTLIST = 160
-import os
-
-PT = float(os.environ.get("PT", 2))
 # Bands are compared with flanks this many bins wider; a bin doubles the squared residual.
 FLANK_BINS = 4
 MIN_CONTRAST = 1.4
@@ -54,7 +51,7 @@ class Proposals:
         self._x_log_x = np.arange(n + 1) * np.log(np.maximum(np.arange(n + 1), 1))
 
         n_tuples = min(_count_tuples(n, size), affinity.max_tuples)
-        self._threshold = 0.0 if lenient else log(n_tuples) + PT
+        self._threshold = 0.0 if lenient else log(n_tuples) + 2
         heads = draw_tuples(columns, size, n_tuples, 64, settings.rng.integers(2**62))
         heads = vertices[heads]
         plausible = affinity.plausible(heads)
@@ -160,21 +157,24 @@ def _finest_bands(
         share[span] = np.exp(log_share[span])
         log_rest[span] = np.log1p(-share[span])
     for row in range(n_models):
+        peak = 0.0
         for level in range(n_bins - 2):
             if evidence[row] > 0 and level > bins[row] + 2:
                 break
             inner = counts[row, level]
             if inner < 2 or (level and inner == counts[row, level - 1]):
                 continue
+            # The close flank says where the band ends; a wide one may add the evidence that it exists.
             widest = n_bins - 1 - level
-            for span in (min(FLANK_BINS, widest), min(2 * FLANK_BINS if level else widest, widest)):
-                total = counts[row, level + span]
+            close, best, surplus = 0.0, 0.0, 0.0
+            for span in (min(2 * FLANK_BINS if level else widest, widest), min(FLANK_BINS, widest)):
+                total, close = counts[row, level + span], 0.0
                 if inner > MIN_CONTRAST * share[span] * total:
-                    value = x_log_x[inner] + x_log_x[total - inner] - x_log_x[total]
-                    value -= inner * log_share[span] + (total - inner) * log_rest[span]
-                    if value > max(threshold, evidence[row]):
-                        evidence[row], bins[row] = value, level
-                        excess[row] = (inner - share[span] * total) / (1 - share[span])
+                    close = x_log_x[inner] + x_log_x[total - inner] - x_log_x[total]
+                    close -= inner * log_share[span] + (total - inner) * log_rest[span]
+                    best, surplus = max(best, close), (inner - share[span] * total) / (1 - share[span])
+            if best > threshold and close >= peak:
+                peak, evidence[row], bins[row], excess[row] = close, best, level, surplus
         if evidence[row] > 0:
             priority[row] = evidence[row] / (2.0 ** (bins[row] / 2) if threshold > 0 else 1.0)
     return priority, bins, evidence, excess

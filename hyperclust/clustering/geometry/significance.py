@@ -1,67 +1,64 @@
 """Whether a structure has more points than the density beside it explains."""
 
-from math import comb, exp, log, sqrt
+from math import comb, exp, log, log1p, pi, sqrt
 
 import numpy as np
 
-from hyperclust.arrays import Floats, kernel
+from hyperclust.arrays import Floats, Indices, kernel
 from hyperclust.clustering.geometry import density
-from hyperclust.clustering.geometry.structure import Grower, Structure
+from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
 
 # The band must be this much denser than its flank, however many points agree: no background is quite even.
 MIN_CONTRAST = 1.5
-# Besides its tuple, a structure chose its width and its extent: about this many ways.
-STOUT = 12
-import os
-
-LOG_CHOICES = log(float(os.environ.get("CH", 3)))
+# Besides its tuple, a structure chose its width and its extent. Calibrated on structureless scenes.
+LOG_CHOICES = 1.1
 
 
-def significance(grower: Grower, structure: Structure, rivals: Floats, own_row: int) -> float:
+def significance(grower: Grower, structure: Structure, rivals: Rivals) -> float:
     """-log10 of the number of structures as striking as this one to expect from the background alone.
 
-    Points count as far as they lie within the extent and no rival explains them. The flank is taken
-    at its densest, by side and by distance, so that the edge or the crest of a cloud is no structure.
+    Points count as far as they lie within the extent and no rival explains them. The result is -inf
+    for a structure that does not deserve its model's name.
     """
-    affinity, profile, codimension = grower.affinity, structure.profile, grower.affinity.codimension
+    affinity, profile, near = grower.affinity, structure.profile, structure.near
     members = grower.columns.take(structure.members, axis=1)
-    if not affinity.admits(profile.model, members, structure.length, profile.noise):
+    stoutness = affinity.stoutness(profile.model, members, structure.length, profile.noise)
+    if not stoutness < 1 or members.shape[1] < affinity.order:
         return -np.inf
-    log_rivals = density.log_rival_densities(rivals, own_row, structure.near)
-    unexplained = density.shares(np.full(len(log_rivals), -np.inf), log_rivals, profile.log_background)[1]
+    unexplained = density.shares(
+        np.full(len(near), -np.inf), rivals.log_density(near), profile.log_background
+    )[1]
     weights = unexplained * np.minimum(1, 0.05 + 2 * structure.presence)
-    band = profile.noise * (sqrt(codimension) + 1.2)
-    offsets = structure.offsets.take(structure.near, axis=1)
-    inner, flanks = _count_cells(offsets, structure.squared, weights, band, 3 * band)
+    band = profile.noise * (sqrt(affinity.codimension) + 1.2)
+    inner, flanks = _count_cells(structure.offsets, near, structure.squared, weights, band, 3 * band)
+    # A stout structure's flanks reach past the cloud that it lies in, and so understate the background.
+    log_expected = _log_expected(flanks, profile.reach / band, affinity.codimension) + log1p(stoutness**2)
+    evidence = 0.0
+    if log(inner + 1e-9) > log_expected + log(MIN_CONTRAST):
+        evidence = _binomial_evidence(inner - (affinity.order - 1), flanks.sum() + 0.5, log_expected)
+    n, size = len(grower.sample), affinity.order - 1
+    n_tuples = min(comb(n, size), n * comb(len(near), size))
+    return (evidence - log(n_tuples) - LOG_CHOICES) / log(10)
 
-    def log_flank_volume(reach: float) -> float:
-        log_ratio = codimension * log(reach / band)
-        return log_ratio + log(1 - exp(-log_ratio))
 
-    whole, close = log_flank_volume(profile.reach), log_flank_volume(min(profile.reach, 3 * band))
-    cells = [
-        (flanks.sum(axis=1).max(), whole - log(2)),
-        (flanks[:, 0].sum(), close),
-        (flanks[:, 0].max(), close - log(2)),
-    ]
-    # Rates are per volume of the band. A part of the flank counts only by what is sure to be there.
-    log_rate = max(
-        log(flanks.sum() + 0.5) - whole,
-        *(log(max(count - 1.5 * sqrt(count) - 1, 1e-9)) - volume for count, volume in cells),
+def _log_expected(flanks: Floats, reach: float, codimension: int) -> float:
+    """The background that the band should hold, given flanks that reach so many band widths.
+
+    The flank is taken at its densest, by side and by distance, so that the edge or the crest of a
+    cloud is no structure. A part of it counts only by what is sure to be there.
+    """
+    whole, close = (
+        codimension * log(ratio) + log1p(-(ratio**-codimension)) for ratio in (reach, min(reach, 3))
     )
-    if log(inner + 1e-9) < log_rate + log(MIN_CONTRAST):
-        return -np.inf
-    evidence = _binomial_evidence(inner - (affinity.order - 1), flanks.sum() + 0.5, log_rate)
-    n_points = max(rivals.shape[1], affinity.order)
-    if structure.length:
-        evidence -= STOUT * (affinity.slenderness * profile.noise / structure.length) ** 2
-    return (
-        evidence
-        - log(
-            min(comb(n_points, affinity.order - 1), n_points * comb(len(weights) + 1, affinity.order - 1)) + 1
-        )
-        - LOG_CHOICES
-    ) / log(10)
+    (left_close, left_far), (right_close, right_far) = flanks.tolist()
+    left, right = left_close + left_far, right_close + right_far
+    parts = [
+        (max(left, right), whole - log(2)),
+        (left_close + right_close, close),
+        (max(left_close, right_close), close - log(2)),
+    ]
+    sure = (log(max(count - 1.5 * sqrt(count) - 1, 1e-9)) - log_volume for count, log_volume in parts)
+    return max(log(left + right + 0.5) - whole, *sure)
 
 
 def _binomial_evidence(inner: float, flank: float, log_expected: float) -> float:
@@ -69,14 +66,14 @@ def _binomial_evidence(inner: float, flank: float, log_expected: float) -> float
     if inner <= 0 or log(inner) <= log_expected:
         return 0.0
     total, log_odds = inner + flank, log_expected - log(flank)
-    log_rest = -np.logaddexp(0, log_odds)
+    log_rest = -log1p(exp(log_odds))
     ratio = inner * (log(inner / total) - log_odds - log_rest) + flank * (log(flank / total) - log_rest)
-    return float(ratio + 0.5 * log(max(1, 2 * np.pi * inner * flank / total)))
+    return ratio + 0.5 * log(max(1, 2 * pi * inner * flank / total))
 
 
 @kernel
 def _count_cells(
-    offsets: Floats, squared: Floats, weights: Floats, band: float, close: float
+    offsets: Floats, near: Indices, squared: Floats, weights: Floats, band: float, close: float
 ) -> tuple[float, Floats]:
     """The weight within the band, and beyond it by side (rows) and by close or far (columns).
 
@@ -86,7 +83,7 @@ def _count_cells(
     for i in range(len(squared)):
         if squared[i] >= band * band:
             for axis in range(len(offsets)):
-                lean[axis] += weights[i] * offsets[axis, i] / np.sqrt(squared[i])
+                lean[axis] += weights[i] * offsets[axis, near[i]] / np.sqrt(squared[i])
     inner, flanks = 0.0, np.zeros((2, 2))
     for i in range(len(squared)):
         if squared[i] < band * band:
@@ -94,6 +91,6 @@ def _count_cells(
         else:
             along = 0.0
             for axis in range(len(offsets)):
-                along += lean[axis] * offsets[axis, i]
+                along += lean[axis] * offsets[axis, near[i]]
             flanks[int(along > 0), int(squared[i] > close * close)] += weights[i]
     return inner, flanks

@@ -8,20 +8,21 @@ import numpy as np
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, vector_kernel
 from hyperclust.clustering.geometry import density
+from hyperclust.clustering.geometry.density import log_ball, log_student_peak
 from hyperclust.clustering.geometry.proposals import draw_tuples
-from hyperclust.clustering.geometry.structure import Grower, Structure, log_ball, log_student_peak
+from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
 
 MAX_POINTS = 240
 N_TUPLES = 48
-STEPS = 8
-# What a second model must gain in log-likelihood: outright, for each parameter, and for each point,
-# since no real surface is exact and enough points would always show it.
+N_PATCHES = 12
+STEPS = 9
+# What a second model must gain in log-likelihood: outright, and for each parameter.
 PRICE, PARAMETER_PRICE = 4.0, 1.5
+# And for each point, since no real surface is exact and enough points would always show it. Any bend
+# makes two models side by side fit better, so they pay more than two that run through one another.
+MINGLED_PRICE, SIDE_BY_SIDE_PRICE = 0.02, 0.5
 # How far behind the one model two unrefined ones may start, for each parameter.
 HANDICAP = 2.0
-MB = 0.7
-NP = 12
-LS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +51,7 @@ class Splitter:
         self._single = _log_likelihood_of_one(affinity, np.square(offsets).sum(axis=0), noise) + _log_prior(
             noise, others
         )
-        price = PRICE + PARAMETER_PRICE * affinity.n_parameters + affinity.point_price * len(self._members)
-        self._price = 0.0 if lenient else price
+        self._rate = 0.0 if lenient else 1.0
 
     def best(self, rng: np.random.Generator) -> Split | None:
         """The likeliest split that is worth its price."""
@@ -66,7 +66,7 @@ class Splitter:
             affinity.squared_residuals(candidates, self._columns), (10 * self._profile.noise) ** 2
         )
         # A slowly rising loss prefers two exact models, leaving a third structure out, to two compromises.
-        starts = [candidates[list(_best_pair(np.log((self._profile.noise / LS) ** 2 + squared)))]]
+        starts = [candidates[list(_best_pair(np.log((self._profile.noise / 3) ** 2 + squared)))]]
         if affinity.contiguous:
             starts.append(self._halves())
         return max(filter(None, map(self.refine, starts)), key=lambda split: split.gain, default=None)
@@ -80,7 +80,7 @@ class Splitter:
         )
         mixing = np.full((2, 1), 0.5)
         # The bar rises with each step, so that a hopeless pair costs only the first.
-        for bar in np.linspace(-HANDICAP * affinity.n_parameters, self._price, STEPS):
+        for bar in np.linspace(-HANDICAP * affinity.n_parameters, self._price(affinity.contiguous), STEPS):
             likelihoods = mixing * np.exp(_log_student(affinity, squared, noise)) + 1e-300
             total = likelihoods.sum(axis=0)
             shares = likelihoods / total
@@ -98,11 +98,24 @@ class Splitter:
             )
             squared = affinity.squared_residuals(models, self._columns)
             noise = max(sqrt((weights * squared).sum() / (affinity.codimension * n)), grower.least_noise)
-            mixing = _local_mixing(self._positions, shares, MB * self._profile.bandwidth)
+            mixing = _local_mixing(self._positions, shares, 0.7 * self._profile.extent.bandwidth)
+        side_by_side = affinity.contiguous or np.mean((2 * mixing[0] - 1) ** 2) > 0.4
         if affinity.contiguous:
             # Each point takes the model that its neighbours chose, so that none can pick the luckier of two.
             gain = self._gain(_log_student(affinity, np.where(mixing[0] > 0.5, *squared), noise), noise)
-        return Split(models, noise, self._members, shares, gain) if gain >= self._price else None
+        if gain < self._price(side_by_side) or (
+            side_by_side and self._profile.noise < _warp(affinity, self._columns)
+        ):
+            return None
+        return Split(models, noise, self._members, shares, gain)
+
+    def _price(self, side_by_side: bool) -> float:
+        affinity = self._affinity
+        per_point = SIDE_BY_SIDE_PRICE if side_by_side else MINGLED_PRICE
+        if not affinity.dimension:
+            # An elongated blob is better fitted by two round ones, the more so the more coordinates it has.
+            per_point = 0.12 * affinity.codimension
+        return self._rate * (PRICE + PARAMETER_PRICE * affinity.n_parameters + per_point * len(self._members))
 
     def _gain(self, log_likelihoods: Floats, noise: float) -> float:
         return float(log_likelihoods.sum()) + _log_prior(noise, self._others) - self._single
@@ -112,7 +125,7 @@ class Splitter:
         affinity, points = self._affinity, self._columns.T
         heads = draw_tuples(self._columns, affinity.order - 1, N_TUPLES, 1, rng.integers(2**62))
         size = max(len(points) // 5, affinity.order + 3)
-        seeds = points[: NP if affinity.dimension > 1 else 0]
+        seeds = points[: N_PATCHES if affinity.dimension > 1 else 0]
         patches = [self._fit(np.argsort(np.square(points - seed).sum(axis=1))[:size]) for seed in seeds]
         return np.array([*affinity.through(self._grower.sample[self._members[heads]]), *patches])
 
@@ -125,6 +138,39 @@ class Splitter:
         return self._affinity.fit(self._columns.take(chosen, axis=1), np.ones(len(chosen)))
 
 
+def union(
+    grower: Grower, first: Structure, second: Structure, rest: dict[int, Structure], table: Floats
+) -> Structure | None:
+    """One structure for two, unless two are clearly likelier. `rest` holds the others by their row in `table`."""
+    affinity, pieces = grower.affinity, (first, second)
+    models, noises = (
+        np.array([piece.profile.model for piece in pieces]),
+        [piece.profile.noise for piece in pieces],
+    )
+    warp = _warp(affinity, grower.columns.take(first.members[:MAX_POINTS], axis=1))
+    squared = affinity.squared_residuals(models[:1], grower.columns.take(second.members[:MAX_POINTS], axis=1))
+    if (squared < affinity.codimension * (5 * max(*noises, warp)) ** 2).sum() <= 0.5 * squared.size:
+        return None
+    rivals, members = Rivals(table[list(rest)]), np.union1d(first.members, second.members)
+    columns, ones = grower.columns.take(members, axis=1), np.ones(len(members))
+    whole = grower.weigh(affinity.fit(columns, ones), members, ones, max(noises), rivals)
+    for _ in range(3):
+        whole = whole and grower.refit(whole, rivals)
+    if whole is None or min(np.isin(piece.members, whole.members).mean() for piece in pieces) < 0.8:
+        return None
+    # A thick structure takes in any thin one, whose points it would fit far worse.
+    if whole.profile.noise > max(4 * min(noises), _warp(affinity, columns)):
+        return None
+    return None if Splitter(grower, whole, list(rest.values())).refine(models) else whole
+
+
+def _warp(affinity: GeometricAffinity, members: Floats) -> float:
+    """The noise that unevenness alone gives a real surface of this size."""
+    if not (affinity.warp and members.size):
+        return 0.0
+    return affinity.warp * sqrt(12 * members.var(axis=1).sum() / affinity.dimension)
+
+
 def _local_mixing(positions: Floats, shares: Floats, bandwidth: float) -> Floats:
     """Each model's share among a point's neighbours, drawn towards its share overall."""
     everyone = np.arange(shares.shape[1])
@@ -134,10 +180,8 @@ def _local_mixing(positions: Floats, shares: Floats, bandwidth: float) -> Floats
 
 
 def _log_student(affinity: GeometricAffinity, squared: Floats, noise: float) -> Floats:
-    tail, codimension = affinity.tail, affinity.codimension
-    return log_student_peak(tail, codimension, noise) - (tail + codimension) / 2 * np.log1p(
-        squared / (tail * noise**2)
-    )
+    peak = log_student_peak(affinity.tail, affinity.codimension, noise)
+    return density.log_across(squared, peak, noise, affinity.tail, affinity.codimension)
 
 
 def _log_likelihood_of_one(affinity: GeometricAffinity, squared: Floats, noise: float) -> float:
