@@ -36,10 +36,10 @@ class Sides:
     def bar(self) -> float:
         """The log10 Bayes factor that a match must pass.
 
-        Accidents reach about 2 among a dozen points and stay below 0 from twenty on, where choosing
-        the pairs costs more.
+        Accidents reach 2 or 3 among ten points or fewer, and stay below 0 from twenty on, where
+        choosing the pairs costs more.
         """
-        return float(np.clip(4.5 - min(len(self.source), len(self.target)) / 8, 0, 3))
+        return float(np.clip(4.5 - min(len(self.source), len(self.target)) / 4.5, 0, 3))
 
     def allows(self, pairs: Indices) -> Mask:
         """Which of `pairs` the user allows."""

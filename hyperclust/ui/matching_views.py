@@ -109,7 +109,7 @@ def comparison(
     cells = st.columns(len(methods))
     st.caption(
         "Green lines are right and dashed orange ones wrong. " * (inputs.scene is not None)
-        + r"All three use the same $\sigma_d$, and the $\det A$ that the refined method found."
+        + r"All three use one $\sigma_d$, and the $\det A$ that the refined method found."
     )
     st.info(_WHY_NOT_AVERAGING)
     for index, (name, method) in enumerate(methods.items()):
