@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hyperclust.cli import cluster, graphs, match, serve
+from hyperclust.cli import cluster, graphs, match, serve, sweep
 from hyperclust.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command("cluster")(cluster.cluster)
 app.command("densest")(graphs.densest)
 app.command("cuts")(graphs.cuts)
 app.command("submatrix")(graphs.submatrix)
+app.command("sweep")(sweep.sweep)
 
 
 def main(arguments: list[str] | None = None) -> None:

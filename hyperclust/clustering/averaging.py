@@ -56,7 +56,7 @@ class CliqueAveraging(AffinityEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Partition the rows of X, shape (n, features); for "precomputed", the nodes of a graph or hypergraph."""
+        """Partition the rows of X, shape (n, features); for "precomputed", a (hyper)graph's nodes."""
         settings = self._settings()
         affinity = self._build_affinity(X)
         n, count = affinity.n_vertices, settings.n_clusters

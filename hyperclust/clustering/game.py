@@ -71,7 +71,7 @@ class ClusteringGame(AffinityEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster the rows of X, shape (n, features); for "precomputed", the nodes of a graph or hypergraph."""
+        """Cluster the rows of X, shape (n, features); for "precomputed", a (hyper)graph's nodes."""
         settings = self._settings()
         affinity = self._build_affinity(X)
         check_size(affinity, affinity.n_vertices)

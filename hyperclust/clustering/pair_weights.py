@@ -40,7 +40,7 @@ def pair_means(affinity: Affinity, rng: np.random.Generator) -> Floats:
 
 
 def averaged_weights(means: Floats, order: int) -> Floats:
-    """The symmetric 0 ≤ g ≤ 1 that minimizes Σ_e (mean of g over the pairs in e − w_e)², from `pair_means`."""
+    """The 0 ≤ g ≤ 1 that minimizes Σ_e (mean of g over the pairs in e − w_e)², from `pair_means`."""
     n, n_pairs = len(means), comb(order, 2)
     if order == 2 or n <= order:
         return means.clip(0, 1)

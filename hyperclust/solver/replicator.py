@@ -51,7 +51,7 @@ def check_size(affinity: Affinity, n: int) -> None:
     limit = MAX_LISTED_VERTICES if is_listed(affinity) else MAX_VERTICES
     if n > limit:
         raise TooLargeError(
-            f"The clustering game weighs hyperedges among all vertices, and takes at most {limit:,}; got {n:,}."
+            f"The clustering game starts from every point, and takes at most {limit:,}; got {n:,}."
         )
 
 
@@ -70,8 +70,9 @@ def play(
     n = len(vertices)
     check_size(affinity, n)
     # The barycentre itself can be a saddle, as between two equal cliques.
-    x = rng.uniform(0.99, 1.01, n)
-    alive, x = np.arange(n), x / x.sum()
+    x: Floats = rng.uniform(0.99, 1.01, n)
+    x /= x.sum()
+    alive: Indices = np.arange(n)
     if table is None and can_tabulate(affinity, n):
         table = WeightTable.complete(affinity, vertices)
     if table is None:
@@ -171,7 +172,7 @@ def _play_on_table(
 def _play_on_samples(
     affinity: Affinity, vertices: Indices, x: Floats, rng: np.random.Generator, watch: Watcher | None
 ) -> tuple[Indices, Floats]:
-    """A reward is the mean weight of a vertex joined to tuples drawn by x, so a sample of those estimates it."""
+    """A reward is the mean weight of a vertex joined to tuples drawn by x, which a sample estimates."""
     alive = np.arange(len(vertices))
     for _ in range(SAMPLED_STEPS):
         heads = np.sort(rng.choice(len(x), (SAMPLED_HEADS, affinity.order - 1), p=x), axis=1)

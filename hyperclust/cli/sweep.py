@@ -1,0 +1,128 @@
+"""`hyperclust sweep`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hyperclust.cli.output import JsonOption, PlotOption, SeedOption, emit, note, number_or_auto, progress_bar
+from hyperclust.errors import InputError
+
+
+def _values(help: str) -> Any:
+    return typer.Option(metavar="VALUES", help=help)
+
+
+def sweep(
+    task: Annotated[
+        str,
+        typer.Argument(metavar="[TASK|FILE]", help="lines, circles, planes, faces, matching, or a table."),
+    ] = "lines",
+    sigma: Annotated[str | None, _values("The tolerance sigma_d.")] = None,
+    epsilon: Annotated[str | None, _values("One over the smallest cluster size.")] = None,
+    noise: Annotated[str | None, _values("The scene's noise.")] = None,
+    outliers: Annotated[str | None, _values("The scene's outliers, or clutter.")] = None,
+    count: Annotated[str | None, _values("The scene's true clusters.")] = None,
+    points: Annotated[str | None, _values("Points or images in each.")] = None,
+    angle: Annotated[str | None, _values("For faces: the lights' largest angle.")] = None,
+    methods: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Among refined, affinity, game and averaging.")
+    ] = None,
+    trials: Annotated[int | None, typer.Option(min=1, help="Scenes for each cell.  [default: 10]")] = None,
+    count_given: Annotated[
+        bool, typer.Option("--count-given", help="Tell the methods the true count.")
+    ] = False,
+    tune: Annotated[bool, typer.Option("--tune", help="Summarize each method at its best sigma_d.")] = False,
+    paper: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Start from an experiment: sigma, noise, outliers, epsilon, faces, matching-noise, "
+            "matching-sigma or map.",
+        ),
+    ] = None,
+    affinity: Annotated[str, typer.Option(help="For a table: what a cluster lies on.")] = "line",
+    columns: Annotated[str | None, typer.Option(metavar="A,B", help="For a table: the coordinates.")] = None,
+    n_clusters: Annotated[int | None, typer.Option(min=1, help="For a table: the count to tell.")] = None,
+    summary: Annotated[bool, typer.Option("--summary", help="Print means and 95% intervals.")] = False,
+    jobs: Annotated[int, typer.Option(help="Processes; -1 is one a core.")] = -1,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+    plot: PlotOption = None,
+) -> None:
+    """Run the methods across parameter values, over repeated trials.
+
+    VALUES is one value (0.02, 1/30, auto), a list (0.01,0.02,0.04) or a range FROM:TO:STEPS
+    (0.005:0.14:8). With none given, sigma_d is swept.
+    """
+    from hyperclust.plots.sweeps import sweep_figure
+    from hyperclust.sweeps.experiments import EXPERIMENTS, tuning
+    from hyperclust.sweeps.plan import make_plan
+    from hyperclust.sweeps.running import run_plan
+    from hyperclust.sweeps.summary import summarize
+    from hyperclust.sweeps.tasks import TASKS
+
+    texts = {"sigma": sigma, "epsilon": epsilon, "noise": noise, "outliers": outliers}
+    texts |= {"count": count, "points": points, "angle": angle}
+    given = {name: _parse(text, f"--{name}") for name, text in texts.items() if text is not None}
+    chosen: Any = methods and [method.strip() for method in methods.split(",")]
+    if paper is not None:
+        if paper not in EXPERIMENTS:
+            raise InputError(f"--paper must be one of {', '.join(EXPERIMENTS)}; got {paper!r}.")
+        experiment = EXPERIMENTS[paper]
+        task, given = experiment.task, {**experiment.swept, **experiment.fixed, **given}
+        chosen, trials = chosen or experiment.methods, trials or experiment.trials
+        count_given, tune = count_given or experiment.count_given, tune or experiment.tuned
+        note(experiment.claim)
+
+    if task in TASKS and (n_clusters or columns):
+        raise InputError(
+            "--n-clusters and --columns are for a table. Use --count and --count-given for a scene."
+        )
+    subject = TASKS.get(task) or _own_data(Path(task), affinity, columns, n_clusters)
+    given = (tuning(subject) if tune else {}) | (given or {"sigma": subject.parameters["sigma"].span})
+    plan = make_plan(subject, given, chosen, trials or 10, seed, count_given or n_clusters is not None)
+    best_of = "sigma" if tune else None
+    if plot and len(set(plan.swept) - {best_of}) not in (1, 2):
+        raise InputError("--plot needs one or two parameters with several values.")
+    with progress_bar() as progress:
+        results = run_plan(plan, jobs, progress)
+    for reason, times in results.loc[results["note"] != "", "note"].value_counts().head(5).items():
+        note(f"{times:,} run(s) refused: {reason}")
+    table = summarize(results, subject.measures[0], best_of=best_of) if summary else results
+    emit(
+        table=lambda: table,
+        record=lambda: table.to_dict("records"),
+        figure=lambda: sweep_figure(results, best_of=best_of),
+        as_json=as_json,
+        plot=plot,
+    )
+
+
+def _parse(text: str, option: str) -> Any:
+    from hyperclust.sweeps.parameters import Span
+
+    if ":" not in text:
+        return [number_or_auto(part.strip(), option) for part in text.split(",")]
+    *ends, steps = text.split(":")
+    numbers = [end for part in ends if (end := number_or_auto(part, option)) != "auto"]
+    if not (len(ends) == len(numbers) == 2 and steps.isdecimal()):
+        raise InputError(f"{option} takes a range as FROM:TO:STEPS, such as 0.01:0.1:5; got {text!r}.")
+    return Span(float(numbers[0]), float(numbers[1]), int(steps))
+
+
+def _own_data(path: Path, affinity: str, columns: str | None, n_clusters: int | None) -> Any:
+    from hyperclust.io.columns import read_points
+    from hyperclust.io.text import read_bytes
+    from hyperclust.sweeps.tasks import TASKS, OwnData
+
+    if not path.exists():
+        raise InputError(f"{path} is neither a file nor one of the tasks {', '.join(TASKS)}.")
+    width = {"circle": 2, "plane": 3, "homography": 4, "fundamental": 4}.get(affinity)
+    features = affinity in ("gaussian", "subspace")
+    data = read_points(
+        read_bytes(path), path.name, columns and columns.split(","), width=width, features=features
+    )
+    for message in data.notes:
+        note(message)
+    return OwnData(data.points, affinity, data.truth, n_clusters)

@@ -1,0 +1,80 @@
+"""What a sweep can vary, and how a range becomes values."""
+
+from dataclasses import dataclass
+from math import isfinite
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hyperclust.errors import InputError, TooLargeError
+from hyperclust.parameters import number_or_auto
+
+MAX_VALUES = 1_000
+METHODS = {
+    "refined": "Affinity method, refined",
+    "affinity": "Affinity method",
+    "game": "Clustering game",
+    "averaging": "Clique averaging",
+}
+LABELS = {
+    "sigma": "σ_d",
+    "epsilon": "1/ε",
+    "noise": "noise",
+    "outliers": "outliers",
+    "count": "true clusters",
+    "points": "points per cluster",
+    "angle": "light angle",
+}
+_WHOLE = ("outliers", "count", "points")
+
+Value = float | str
+
+
+class Span(NamedTuple):
+    """`steps` values from `first` to `last`: σ_d steps by a ratio, and 1/ε and the others evenly."""
+
+    first: float
+    last: float
+    steps: int
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A parameter's `default` when it is not swept, and the `span` that shows most when it is."""
+
+    default: Value
+    span: Span
+
+
+def checked_values(name: str, given: Any) -> list[Value]:
+    """The distinct values that a number, "auto", a sequence or a `Span` stands for."""
+    if isinstance(given, Span):
+        given = _spread(name, given)
+    values = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
+    if not values:
+        raise InputError(f"{name} has no values.")
+    return list(dict.fromkeys(_checked(name, value) for value in values))
+
+
+def _checked(name: str, value: Any) -> Value:
+    if name in ("sigma", "epsilon"):
+        return number_or_auto(name, value, 1 if name == "epsilon" else np.inf) or "auto"
+    whole = name in _WHOLE
+    if not (isinstance(value, Real) and isfinite(value) and float(value) >= 0 and not (whole and value % 1)):
+        raise InputError(f"{name} must be a {'whole ' if whole else ''}number of at least 0; got {value!r}.")
+    return int(float(value)) if whole else float(value)
+
+
+def _spread(name: str, span: Span) -> list[float]:
+    """Values are rounded so that they read well, and a page's controls can take them exactly."""
+    first, last = (float(_checked(name, end)) for end in span[:2])
+    if span.steps > MAX_VALUES:
+        raise TooLargeError(f"A range has at most {MAX_VALUES:,} steps; {name} has {span.steps:,}.")
+    steps = max(span.steps, 0)
+    if name == "sigma":
+        return [float(f"{value:.3g}") for value in np.geomspace(first, last, steps)]
+    if name == "epsilon":
+        return list(1 / np.linspace(1 / first, 1 / last, steps).round())
+    values = np.linspace(first, last, steps)
+    return list(values.round()) if name in _WHOLE else [float(f"{value:.3g}") for value in values]

@@ -1,0 +1,232 @@
+"""What a sweep runs on. A task makes one trial's scene, gives it to a method and scores the result."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.averaging import CliqueAveraging
+from hyperclust.clustering.ensemble import AffinityClustering
+from hyperclust.clustering.game import ClusteringGame
+from hyperclust.datasets.points import Scene, make_circles, make_lines, make_planes
+from hyperclust.datasets.shapes import make_matching
+from hyperclust.errors import InputError
+from hyperclust.matching import MatchingProblem
+from hyperclust.metrics import aligned_labels, f_measure
+from hyperclust.sweeps.parameters import METHODS, Parameter, Span
+
+# Stability compares the clusters of all the data with those of this share of it.
+SUBSAMPLE = 0.8
+MAX_PICTURED = 1_000
+
+
+@dataclass(frozen=True)
+class Run:
+    """One method on one trial's scene. `values` holds every parameter of the task."""
+
+    method: str
+    values: Mapping[str, Any]
+    seed: int
+    count_given: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A result small enough to keep for every cell: places in the plane, and their labels."""
+
+    positions: Floats
+    labels: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A run's columns in the table of results, and how it looks."""
+
+    columns: dict[str, Any]
+    picture: Picture | None = None
+
+
+class Task(ABC):
+    """A family of scenes.
+
+    Attributes:
+        parameters: What may be swept, by name.
+        methods: The keys of `METHODS` that apply.
+        measures: The columns that say how good a result is, the main one first.
+        key: What the colours of its pictures mean.
+    """
+
+    parameters: Mapping[str, Parameter]
+    methods: tuple[str, ...] = tuple(METHODS)
+    measures: tuple[str, ...] = ("f", "clusters")
+    key = "Colours are clusters, and grey points are in none."
+
+    @abstractmethod
+    def run(self, run: Run) -> Outcome:
+        """Everything random follows from `run.seed`, so any process gives the same outcome."""
+
+
+def _fit(run: Run, affinity: Any, rows: Any, count: int | None, share: float = 1.0) -> Any:
+    """The run's estimator, fitted. On a `share` of the data, 1/ε shrinks with the clusters."""
+    common: dict[str, Any] = {"sigma": run.values["sigma"], "n_clusters": count if run.count_given else None}
+    if run.method == "averaging":
+        return CliqueAveraging(affinity, sigma=run.values["sigma"], n_clusters=count or 1).fit(rows)
+    if run.method == "game":
+        return ClusteringGame(affinity, **common).fit(rows)
+    epsilon = run.values["epsilon"]
+    epsilon = epsilon if epsilon == "auto" else min(1.0, epsilon / share)
+    return AffinityClustering(affinity, epsilon=epsilon, refine=run.method == "refined", **common).fit(rows)
+
+
+def _outcome(fit: Any, truth: Indices | None, positions: Floats, **more: float) -> Outcome:
+    columns: dict[str, Any] = {} if truth is None else {"f": f_measure(truth, fit.labels_)}
+    columns |= more | {"clusters": len(fit.clusters_)}
+    columns |= {"sigma_used": fit.sigma_, "epsilon_used": getattr(fit, "epsilon_", None)}
+    labels = fit.labels_ if truth is None else aligned_labels(truth, fit.labels_)
+    shown = np.linspace(0, len(labels) - 1, min(len(labels), MAX_PICTURED)).astype(int)
+    return Outcome(columns, Picture(positions[shown], labels[shown]))
+
+
+class Shapes(Task):
+    """Lines, circles or planes among uniform outliers."""
+
+    def __init__(self, affinity: str, make: Callable[..., Scene], n_points: int) -> None:
+        self.affinity, self.make = affinity, make
+        self.parameters = {
+            "sigma": Parameter("auto", Span(0.005, 0.14, 8)),
+            "epsilon": Parameter("auto", Span(1 / 5, 1 / 50, 10)),
+            "noise": Parameter(0.01, Span(0.01, 0.08, 8)),
+            "outliers": Parameter(60, Span(0, 200, 6)),
+            "count": Parameter(3, Span(1, 6, 6)),
+            "points": Parameter(n_points, Span(10, 60, 6)),
+        }
+
+    def run(self, run: Run) -> Outcome:
+        count, size, outliers, noise = (run.values[name] for name in ("count", "points", "outliers", "noise"))
+        scene = self.make(count, size, outliers, noise, seed=run.seed)
+        return _outcome(
+            _fit(run, self.affinity, scene.points, count or None), scene.labels, scene.points[:, :2]
+        )
+
+
+class Faces(Task):
+    """Synthetic faces under changing light, with single images of strangers as outliers."""
+
+    key = "Each dot is an image and each row a person, with the strangers last. Colours are clusters."
+
+    def __init__(self) -> None:
+        self.parameters = {
+            "sigma": Parameter("auto", Span(0.005, 0.16, 6)),
+            "epsilon": Parameter("auto", Span(1 / 4, 1 / 14, 6)),
+            "noise": Parameter(0.01, Span(0.0, 0.1, 6)),
+            "outliers": Parameter(10, Span(0, 20, 5)),
+            "count": Parameter(4, Span(2, 6, 5)),
+            "points": Parameter(10, Span(6, 14, 5)),
+            "angle": Parameter(50.0, Span(20, 80, 5)),
+        }
+
+    def run(self, run: Run) -> Outcome:
+        from hyperclust.datasets.faces import make_faces
+
+        count, size, outliers = (run.values[name] for name in ("count", "points", "outliers"))
+        faces = make_faces(
+            count, size, outliers, max_angle=run.values["angle"], noise=run.values["noise"], seed=run.seed
+        )
+        assert faces.labels is not None
+        rank = np.where(faces.labels < 0, count, faces.labels).argsort(kind="stable").argsort()
+        grid = np.column_stack([rank % size, -(rank // size)]).astype(float)
+        return _outcome(_fit(run, "subspace", faces.rows, count or None), faces.labels, grid)
+
+
+class Matching(Task):
+    """Points on the horse's outline against a noisy affine image of them. F is that of the pairs."""
+
+    methods = ("refined", "affinity", "game")
+    measures = ("f", "pairs")
+    key = "The source's points: blue ones are matched rightly, orange ones wrongly and grey ones not at all."
+
+    def __init__(self) -> None:
+        self.parameters = {
+            "sigma": Parameter("auto", Span(0.001, 0.1, 7)),
+            "epsilon": Parameter("auto", Span(1 / 5, 1 / 20, 6)),
+            "noise": Parameter(0.01, Span(0.0, 0.04, 5)),
+            "outliers": Parameter(0, Span(0, 10, 6)),
+            "points": Parameter(20, Span(10, 30, 5)),
+        }
+
+    def run(self, run: Run) -> Outcome:
+        values = run.values
+        scene = make_matching("horse", values["points"], values["noise"], values["outliers"], seed=run.seed)
+        # The paper's methods need det A, and get the true one when the truth's count would be given.
+        told = float(np.linalg.det(scene.transform)) if run.count_given else "auto"
+        problem = MatchingProblem(scene.source, scene.target, determinant=told)
+        if run.method == "game":
+            match = problem.game(values["sigma"])
+        else:
+            solve = problem.refined if run.method == "refined" else problem.plain
+            match = solve(values["sigma"], values["epsilon"])
+        right, total = scene.is_right(match.pairs), len(match.pairs) + len(scene.pairs)
+        labels = np.full(len(scene.source), -1)
+        labels[match.pairs[:, 0]] = ~right
+        columns = {"f": 2 * right.sum() / total if total else 1.0, "pairs": len(match.pairs)}
+        used = {"sigma_used": match.sigma, "epsilon_used": match.epsilon}
+        return Outcome(columns | used, Picture(scene.source, labels))
+
+
+@dataclass(eq=False)
+class OwnData(Task):
+    """The user's rows. A trial clusters them all, then a random 80% of them.
+
+    Stability is the F of the second result against the first on the rows that they share, and is
+    undefined where neither has a cluster. Clique averaging applies only when `n_clusters` is given.
+    """
+
+    rows: Any
+    affinity: Any = "line"
+    truth: Any = None
+    n_clusters: int | None = None
+    positions: Floats = field(init=False)
+
+    def __post_init__(self) -> None:
+        try:
+            self.rows = np.asarray(self.rows, np.float64)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The data must be a table of numbers, one point a row: {error}.") from None
+        if self.rows.ndim != 2 or not self.rows.size or not np.isfinite(self.rows).all():
+            raise InputError(f"The data must be a table of finite numbers; got shape {self.rows.shape}.")
+        if not isinstance(self.affinity, str) or self.affinity == "precomputed":
+            raise InputError("A sweep draws subsets of the rows, so it needs a built-in affinity on points.")
+        n = len(self.rows)
+        if self.truth is not None and np.shape(self.truth) != (n,):
+            raise InputError(f"truth must hold one label for each of the {n} rows.")
+        self.positions = np.column_stack([self.rows[:, :2], np.arange(n)])[:, :2]
+        self.methods = tuple(method for method in METHODS if method != "averaging" or self.n_clusters)
+        self.measures = ("stability", "clusters") if self.truth is None else ("f", "stability", "clusters")
+        spread = np.ptp(np.quantile(self.rows, [0.05, 0.95], axis=0), axis=0).max() or 1.0
+        scale = 1.0 if self.affinity == "subspace" else float(f"{spread:.1g}")
+        self.parameters = {
+            "sigma": Parameter("auto", Span(scale / 1000, scale / 10, 7)),
+            "epsilon": Parameter("auto", Span(1 / 5, 1 / min(max(n // 4, 6), 40), 6)),
+        }
+
+    def run(self, run: Run) -> Outcome:
+        n = len(self.rows)
+        kept = np.sort(np.random.default_rng(run.seed).permutation(n)[: round(SUBSAMPLE * n)])
+        whole = _fit(run, self.affinity, self.rows, self.n_clusters)
+        part = _fit(run, self.affinity, self.rows[kept], self.n_clusters, len(kept) / n)
+        stability = (
+            f_measure(whole.labels_[kept], part.labels_) if whole.clusters_ or part.clusters_ else np.nan
+        )
+        return _outcome(whole, self.truth, self.positions, stability=stability)
+
+
+TASKS: dict[str, Task] = {
+    "lines": Shapes("line", make_lines, 30),
+    "circles": Shapes("circle", make_circles, 30),
+    "planes": Shapes("plane", make_planes, 30),
+    "faces": Faces(),
+    "matching": Matching(),
+}

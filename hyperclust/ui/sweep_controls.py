@@ -1,0 +1,237 @@
+"""The Sensitivity page's controls, which make a plan, and its presets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from hyperclust.errors import InputError
+from hyperclust.plots.sweeps import shown
+from hyperclust.sweeps.experiments import EXPERIMENTS, TUNING_STEPS, Experiment, tuning
+from hyperclust.sweeps.parameters import LABELS, METHODS, Span
+from hyperclust.sweeps.plan import Plan, make_plan
+from hyperclust.sweeps.tasks import TASKS, OwnData, Task
+from hyperclust.ui import controls
+from hyperclust.ui.controls import Preset
+from hyperclust.ui.parameters import epsilon_slider, sigma_slider
+from hyperclust.ui.uploads import table_upload
+
+MAX_ROWS = 10_000
+OWN = "own data"
+_AFFINITIES = {"line": None, "circle": 2, "plane": 3, "gaussian": None, "subspace": None}
+# The ranges that the pages themselves take, so that every cell can be opened.
+_RANGES: dict[str, Any] = {
+    "sigma": (1e-12, 1e12),
+    "epsilon": (1, 500),
+    "noise": (0.0, 0.08),
+    "angle": (5.0, 90.0),
+}
+_RANGES |= {"outliers": (0, 1000), "count": (0, 10), "points": (5, 200)}
+_HELP = {
+    "noise": "The standard deviation added to each coordinate or pixel.",
+    "outliers": "Uniform points, strangers' faces, or in matching the points replaced by clutter.",
+    "count": "How many lines, circles, planes or people the scene has.",
+    "points": "The size of each true cluster; in matching, of the source.",
+    "angle": "How far from frontal the lights may be, in degrees.",
+    "refined": "Each maximizer grown to its full membership: this package's default.",
+    "affinity": "The paper's method: a cluster is the support of a maximizer.",
+    "game": r"Replicator dynamics, $x_i \leftarrow x_i r_i / f$. It has no $\varepsilon$.",
+    "averaging": "A graph fitted to the hyperedges, then normalized cuts. It is always told the count.",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the visitor asked for.
+
+    Attributes:
+        task: A key of `TASKS`, or `OWN`.
+        axes: The swept parameters, in the order of the figure's axes.
+        best_of: The parameter that is tuned, if any.
+        source: The Python that starts a call of `sweep` on the same data.
+    """
+
+    task: str
+    plan: Plan
+    axes: list[str]
+    best_of: str | None
+    source: str
+
+
+def _preset(experiment: Experiment) -> Preset:
+    task, names = experiment.task, [*experiment.swept, "nothing"]
+    values: dict[str, Any] = {"task": task, f"{task}_across": LABELS[names[0]]}
+    values |= {f"{task}_against": LABELS.get(names[1], "nothing"), "trials": experiment.trials}
+    values |= {"told": experiment.count_given, "tune": experiment.tuned}
+    values |= {method: method in experiment.methods for method in TASKS[task].methods}
+    for name, span in experiment.swept.items():
+        ends = [_typed(name, end) for end in span[:2]]
+        values |= dict(zip(_span_keys(task, name), [*ends, span.steps], strict=True))
+    for name, value in experiment.fixed.items():
+        if name in ("sigma", "epsilon"):
+            values[name] = f"1/{shown(name, value):g}" if name == "epsilon" else f"{value:g}"
+        else:
+            values[f"{task}_{name}"] = value
+    return Preset(experiment.claim, values)
+
+
+def _span_keys(task: str, name: str) -> list[str]:
+    return [f"{task}_{name}_{part}" for part in ("from", "to", "steps")]
+
+
+def _typed(name: str, value: Any) -> Any:
+    """A value as its control holds it."""
+    return round(shown(name, value)) if isinstance(_RANGES[name][0], int) else float(value)
+
+
+_EXTRAS = (
+    Experiment(
+        "Pure noise",
+        "With no line in the scene, F is 1 only for finding nothing. The game always finds something.",
+        "lines",
+        {"outliers": Span(50, 200, 4)},
+        {"count": 0},
+        ("refined", "affinity", "game"),
+        trials=5,
+        count_given=False,
+    ),
+    Experiment(
+        "Failure: drowned lines",
+        "Even the refined method loses lines once noise and outliers make them no denser than chance.",
+        "lines",
+        {"noise": Span(0.01, 0.07, 7), "outliers": Span(0, 500, 6)},
+        methods=("refined",),
+        trials=3,
+        count_given=False,
+    ),
+)
+PRESETS = {"A quick look": Preset("Growing each core keeps F high across σ_d, where the baselines fall.")} | {
+    experiment.title: _preset(experiment) for experiment in (*EXPERIMENTS.values(), *_EXTRAS)
+}
+
+
+def sweep_request() -> Request:
+    """Draw the controls."""
+    name = controls.choice(
+        "Task", "task", [*TASKS, OWN], menu=True, help="A generated scene, or your own table."
+    )
+    task, source = _own_data() if name == OWN else (TASKS[name], f"\nresults = sweep(\n    {name!r},")
+    # Each task has its own units and defaults, and so its own keys in the URL.
+    prefix = "own" if name == OWN else name
+
+    controls.section("Sweep")
+    names = {LABELS[parameter]: parameter for parameter in task.parameters}
+    across = controls.choice(
+        "Across", f"{prefix}_across", list(names), menu=True, help="The horizontal axis."
+    )
+    given: dict[str, Any] = {names[across]: _span(prefix, names[across], task)}
+    against = controls.choice(
+        "Against",
+        f"{prefix}_against",
+        ["nothing", *names],
+        menu=True,
+        help="A second parameter makes a heat map.",
+    )
+    if against not in ("nothing", across):
+        given[names[against]] = _span(prefix, names[against], task)
+    axes = list(given)
+    trials = controls.slider(
+        "Trials", "trials", 1, 50, 3, help="Scenes for each cell; on your own data, random subsets of it."
+    )
+    seed = controls.seed()
+
+    controls.section("Methods")
+    methods = [key for key in task.methods if controls.toggle(METHODS[key], key, True, help=_HELP[key])]
+    if isinstance(task, OwnData):
+        told = task.n_clusters is not None
+    else:
+        label = "Tell them det A" if name == "matching" else "Tell them the count"
+        told = controls.toggle(
+            label, "told", help="Give the methods this part of the truth, as the paper does."
+        )
+    tuned = "sigma" not in given and controls.toggle(
+        "Tune σ_d", "tune", help=f"Try {TUNING_STEPS} values in every cell, and show each method at its best."
+    )
+    given |= tuning(task) if tuned else {}
+    given |= _fixed(prefix, task, given)
+    plan = make_plan(task, given, methods, trials, seed, told, MAX_ROWS)
+    if any(len(plan.values[axis]) < 2 for axis in axes):
+        raise InputError("A swept range needs two different ends.")
+    return Request(name, plan, axes, "sigma" if tuned else None, source)
+
+
+def _own_data() -> tuple[Task, str]:
+    affinity = controls.choice(
+        "Affinity", "own_affinity", list(_AFFINITIES), menu=True, help="What a cluster lies on."
+    )
+    count = controls.number(
+        "Clusters",
+        "clusters",
+        1,
+        100,
+        None,
+        placeholder="Found from the data",
+        help="Clique averaging needs it.",
+    )
+    data = table_upload("Table of points", "_sweep_file", _AFFINITIES[affinity])
+    if data is None:
+        raise NoDataError
+    truth = "" if data.truth is None else f"\n    truth={data.truth.tolist()},"
+    return OwnData(data.points, affinity, data.truth, count), (
+        "from hyperclust.io.columns import read_points\nfrom hyperclust.io.text import read_bytes\n\n"
+        f"name = {data.name!r}\npoints = read_points(read_bytes(name), name, {data.columns!r}).points\n"
+        f"results = sweep(\n    points,\n    affinity={affinity!r},\n    n_clusters={count},{truth}"
+    )
+
+
+class NoDataError(Exception):
+    """The visitor has chosen their own data, and not uploaded it yet."""
+
+
+def _span(prefix: str, name: str, task: Task) -> Span:
+    default, (low, high) = task.parameters[name].span, _RANGES[name]
+    keys = _span_keys(prefix, name)
+    with st.container(horizontal=True, wrap=False):
+        ends = [
+            controls.number(
+                label,
+                key,
+                low,
+                high,
+                _typed(name, end),
+                help=f"One end of {LABELS[name]}.",
+                **_number_style(name),
+            )
+            for label, key, end in zip(("From", "To"), keys, default, strict=False)
+        ]
+    steps = controls.slider(
+        "Values", keys[2], 2, 25, default.steps, help="σ_d steps by ratios, the others evenly."
+    )
+    first, last = sorted(ends)
+    return Span(1 / first, 1 / last, steps) if name == "epsilon" else Span(first, last, steps)
+
+
+def _number_style(name: str) -> dict[str, Any]:
+    return {"format": "%g", "step": 0.005} if name in ("sigma", "noise") else {}
+
+
+def _fixed(prefix: str, task: Task, swept: Mapping[str, Any]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    if task.parameters.keys() - swept.keys():
+        controls.section("Held fixed")
+    for name, parameter in task.parameters.items():
+        if name in swept:
+            continue
+        if name in ("sigma", "epsilon"):
+            span = parameter.span
+            slider = sigma_slider(span.first / 2, 2 * span.last) if name == "sigma" else epsilon_slider(100)
+            slider.show()
+            values[name] = slider.value
+        else:
+            low, high = _RANGES[name]
+            label, default = LABELS[name].capitalize(), _typed(name, parameter.default)
+            values[name] = controls.number(
+                label, f"{prefix}_{name}", low, high, default, help=_HELP[name], **_number_style(name)
+            )
+    return values

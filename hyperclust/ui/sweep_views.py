@@ -1,0 +1,143 @@
+"""A sweep on the page: run as the visitor watches, scrubbed, opened cell by cell, and written as a script."""
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
+
+import joblib
+import pandas as pd
+import streamlit as st
+
+from hyperclust.plots.strip import strip_figure
+from hyperclust.plots.sweeps import MEASURES, spelled
+from hyperclust.plots.theme import Figure
+from hyperclust.sweeps.parameters import LABELS, METHODS
+from hyperclust.sweeps.plan import Key, Plan
+from hyperclust.sweeps.running import stream
+from hyperclust.sweeps.tasks import Outcome, OwnData
+from hyperclust.ui import controls, frame
+from hyperclust.ui.sweep_controls import Request
+
+REDRAW_SECONDS = 0.8
+# For each task: its page, the parameters that the page names otherwise, and its other settings.
+_PAGES: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
+    **{shape: ("pages/1_Lines.py", {}, {"shape": shape}) for shape in ("lines", "circles", "planes")},
+    "faces": ("pages/2_Faces.py", {"count": "people", "points": "images"}, {}),
+    "matching": ("pages/3_Matching.py", {"outliers": "clutter"}, {"map": "random"}),
+}
+
+
+@dataclass
+class _Progress:
+    digest: str
+    outcomes: dict[Key, Outcome] = field(default_factory=dict)
+    stopped: bool = False
+
+
+def run_live(plan: Plan, draw: Callable[[pd.DataFrame], Figure]) -> dict[Key, Outcome]:
+    """Run what is left of the plan, redrawing as results arrive, and return the outcomes so far.
+
+    Any click reruns the script, which ends the loop here. The outcomes stay with the visitor, so the
+    next run goes on from them, as does a return from a cell's page.
+    """
+    task = plan.task
+    data = (task.rows, task.affinity, task.truth, task.n_clusters) if isinstance(task, OwnData) else id(task)
+    digest = joblib.hash((data, plan.values, plan.methods, plan.trials, plan.seed, plan.count_given))
+    state = st.session_state.get("_sweep")
+    if state is None or state.digest != digest:
+        state = st.session_state["_sweep"] = _Progress(digest)
+    outcomes, total = state.outcomes, len(plan.runs())
+    status, chart = st.empty(), st.empty()
+    if len(outcomes) == total:
+        return outcomes
+
+    row = status.container(horizontal=True, vertical_alignment="center", wrap=False)
+    label, icon = ("Resume", "play_arrow") if state.stopped else ("Stop", "stop")
+    row.button(label, icon=f":material/{icon}:", on_click=setattr, args=(state, "stopped", not state.stopped))
+    bar = row.progress(len(outcomes) / total, f"{len(outcomes):,} of {total:,} runs")
+    if state.stopped:
+        return outcomes
+    due = time.monotonic() + REDRAW_SECONDS / 2
+    with frame.working("Sweeping"), closing(stream(plan, done=outcomes)) as arriving:
+        for key, outcome in arriving:
+            outcomes[key] = outcome
+            if time.monotonic() > due:
+                bar.progress(len(outcomes) / total, f"{len(outcomes):,} of {total:,} runs")
+                with chart:
+                    frame.chart(draw(plan.table(outcomes)), f"so_far_{len(outcomes)}")
+                due = time.monotonic() + REDRAW_SECONDS
+    status.empty()
+    chart.empty()
+    return outcomes
+
+
+def open_cell(request: Request, cell: Mapping[str, Any]) -> None:
+    """Go to the first trial's scene for a row of the summary, with the method's settings."""
+    page, renamed, settings = _PAGES[request.task]
+    values = {renamed.get(name, name): spelled(name, cell[name]) for name in request.plan.values}
+    values["epsilon"] = values["epsilon"] if values["epsilon"] == "auto" else f"1/{values['epsilon']}"
+    values |= {"seed": str(request.plan.seed), "refine": str(cell["method"] == "refined").lower()}
+    # Only the comparison runs the baselines, or tells a method the count.
+    view = (
+        "Result"
+        if cell["method"] in ("refined", "affinity") and not request.plan.count_given
+        else "Comparison"
+    )
+    if view == "Comparison" and request.task != "matching":
+        values["told"] = str(request.plan.count_given).lower()
+    st.switch_page(page, query_params=settings | values | {"view": view})
+
+
+def strip(request: Request, outcomes: Mapping[Key, Outcome], summary: pd.DataFrame) -> None:
+    """The first trial along the first axis. A map's strip follows one of its rows."""
+    plan, (name, *others) = request.plan, request.axes
+    for other in others:
+        options = plan.values[other]
+        row = controls.number(
+            f"Row of the map, by {LABELS[other]}",
+            "row",
+            1,
+            25,
+            None,
+            placeholder="the middle one",
+            width=220,
+            help="Counted from the bottom. The strip runs along it.",
+        )
+        summary = summary[summary[other] == options[min(row, len(options)) - 1 if row else len(options) // 2]]
+    stops: dict[str, dict[str, Outcome | None]] = {}
+    for cell in summary.to_dict("records"):
+        caption = ", ".join(f"{LABELS[axis]} = {spelled(axis, cell[axis])}" for axis in (name, *others))
+        stop = stops.setdefault(caption, dict.fromkeys(plan.methods))
+        stop[cell["method"]] = outcomes.get(plan.key(cell["method"], 0, cell))
+    if stops:
+        frame.chart(strip_figure(stops, stacked=frame.narrow()), "strip", config={"displayModeBar": False})
+        st.caption(f"Drag the handle through the first trial's results. {plan.task.key}")
+
+
+def means_table(request: Request, summary: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """A row for each cell and a column for each method, as "mean ± reach of the interval"."""
+    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    for cell in summary.to_dict("records"):
+        place = {LABELS[axis]: spelled(axis, cell[axis]) for axis in request.axes}
+        text = f"{cell['mean']:.3f}" if cell["trials"] else f"no {MEASURES[measure]}"
+        text += f" ± {cell['high'] - cell['mean']:.3f}" if cell["trials"] > 1 else ""
+        text += f" at σ_d {cell['sigma']:g}" if request.best_of else ""
+        rows.setdefault(tuple(place.values()), place)[METHODS[cell["method"]]] = text
+    return pd.DataFrame(rows.values())
+
+
+def script(request: Request) -> str:
+    """Python that prints the same table of results."""
+    plan = request.plan
+    arguments = {name: values if len(values) > 1 else values[0] for name, values in plan.values.items()}
+    settings = {
+        "methods": plan.methods,
+        "trials": plan.trials,
+        "seed": plan.seed,
+        "count_given": plan.count_given,
+    }
+    lines = "".join(f"    {name}={value!r},\n" for name, value in (arguments | settings).items())
+    printing = 'print(results.to_csv(index=False), end="")'
+    return f"from hyperclust import sweep\n{request.source}\n{lines})\n{printing}\n"
