@@ -1,13 +1,14 @@
-"""Start the app on loopback and drive it in Chromium. The browser tests and the app's benchmark share this."""
+"""Start the app on loopback and drive it in Chromium, for the browser tests and the app's benchmark."""
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,9 @@ def serve(**environment: str) -> Iterator[str]:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "hyperclust", "app", "--no-browser", "--port", str(port)]
-    server = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
+    server = subprocess.Popen(
+        command, env=os.environ | environment, stdout=subprocess.DEVNULL, start_new_session=True
+    )
     try:
         while server.poll() is None:
             with socket.socket() as probe:
@@ -36,7 +39,8 @@ def serve(**environment: str) -> Iterator[str]:
             raise RuntimeError("The server stopped before it listened.")
         yield f"http://127.0.0.1:{port}"
     finally:
-        server.kill()
+        with suppress(ProcessLookupError):  # The group holds the workers that a sweep starts.
+            os.killpg(server.pid, signal.SIGKILL)
         server.wait()
 
 
@@ -53,7 +57,7 @@ class Visitor:
     def __init__(self, browser: Browser, address: str, *, width: int = 1440, theme: Any = "light") -> None:
         self.address = address
         self.page: Page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=theme)
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(60_000)
         self.requests: list[str] = []
         self.page.on("request", lambda request: self.requests.append(request.url))
 

@@ -28,9 +28,7 @@ with frame.page("hyperclust", "Robust clustering from k-ary affinities."):
             "Any two points lie on a line, so pairs say nothing. **Triplets do.** Weigh every triplet by how "
             "well it agrees, and a cluster is a set of points whose triplets agree the most:"
         )
-        st.latex(
-            r"\max_x \sum_{i,j,k} M_{ijk}\, x_i x_j x_k \quad \textstyle\sum x_i = 1,\ 0 \le x_i \le \varepsilon"
-        )
+        st.latex(r"\max \sum M_{ijk}\, x_i x_j x_k, \quad \sum x_i = 1,\ 0 \le x_i \le \varepsilon")
         st.markdown(
             "Nothing is partitioned, so outliers join nothing. The tolerance, the sizes and the number of "
             "clusters all come from the data."
@@ -50,9 +48,9 @@ with frame.page("hyperclust", "Robust clustering from k-ary affinities."):
             if st.button("Bring your own points", icon=":material/upload:"):
                 st.switch_page("pages/1_Lines.py", query_params={"source": "upload"})
     with picture, frame.working():
-        scene = make_lines(4, 50, outliers, 0.008, seed=3)
+        scene = make_lines(4, 50, outliers, 0.008, seed=213)
         fit = remember("fit", outliers, lambda: AffinityClustering("line").fit(scene.points))
-        figure = points_figure(scene.points, *views.recoloured(fit, scene.labels), height=500)
+        figure = points_figure(scene.points, *views.recoloured(fit, scene.labels), height=560)
         for name in ("xaxis", "yaxis"):
             figure["layout"][name]["visible"] = False
         figure["layout"]["showlegend"] = False

@@ -16,9 +16,11 @@ from hyperclust.ui.state import remember
 
 SCRIPT = """from hyperclust import AffinityClustering
 {scene}
-model = AffinityClustering({affinity!r}, sigma={sigma!r}, epsilon={epsilon!r}, refine={refine}, random_state=0)
+model = AffinityClustering(
+    {affinity!r}, sigma={sigma!r}, epsilon={epsilon!r}, refine={refine}, random_state=0
+)
 labels = model.fit_predict(points)
-print("cluster", *labels, sep="\\n")
+print("cluster", *{labels}, sep="\\n")
 """
 
 
@@ -77,7 +79,7 @@ def show(scene: PointScene) -> None:
             "Result": ("clusters.csv", lambda: scene.data.labelled(fit.labels_)),
         },
         figure=figure,
-        script=SCRIPT.format(scene=scene.code, affinity=affinity, **settings),
+        script=SCRIPT.format(scene=scene.code, labels=scene.labels_code, affinity=affinity, **settings),
         uploaded=source == "upload",
     )
 

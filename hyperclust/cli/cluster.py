@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from hyperclust.arrays import Indices
+    from hyperclust.io.columns import PointTable
 
 _WIDTHS = {"circle": 2, "plane": 3, "homography": 4, "fundamental": 4}
 
@@ -36,7 +37,7 @@ def cluster(
         str,
         typer.Option(
             metavar="NAME",
-            help="gaussian, line, circle, plane, subspace, homography, fundamental, or precomputed for a graph.",
+            help="gaussian, line, circle, plane, subspace, homography, fundamental or precomputed (a graph).",
         ),
     ] = "gaussian",
     columns: Annotated[
@@ -108,13 +109,18 @@ def _record(fit: Any, given: _Input) -> dict[str, Any]:
     return names | {"labels": labels, "clusters": clusters, "sigma": fit.sigma_, "epsilon": fit.epsilon_}
 
 
-def _table(file: Path, affinity: str, columns: str | None) -> _Input:
+def load_points(file: Path, affinity: str, columns: str | None) -> "PointTable":
+    """The points in a table, as many coordinates wide as the affinity needs."""
     from hyperclust.io.columns import read_points
     from hyperclust.io.text import read_bytes
 
     chosen = columns.split(",") if columns else None
     features = affinity in ("gaussian", "subspace")
-    read = read_points(read_bytes(file), file.name, chosen, width=_WIDTHS.get(affinity), features=features)
+    return read_points(read_bytes(file), file.name, chosen, width=_WIDTHS.get(affinity), features=features)
+
+
+def _table(file: Path, affinity: str, columns: str | None) -> _Input:
+    read = load_points(file, affinity, columns)
 
     def figure(fit: Any) -> Any:
         from hyperclust.plots.points import points_figure

@@ -47,7 +47,7 @@ def emit(
     as_json: bool,
     plot: Path | None,
 ) -> None:
-    """Print the `table` as CSV or the `record` as JSON, and write the `figure`. Only what is asked is made."""
+    """Print the `table` as CSV or the `record` as JSON, and write the `figure`, making only those asked."""
     from hyperclust.io.writing import to_csv, to_json
 
     if plot is not None:
@@ -62,7 +62,7 @@ def emit(
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[float, str], None]]:
-    """Yield a `progress(fraction, message)` callback. A terminal shows a bar once work has lasted a second."""
+    """Yield a `progress(fraction, message)` callback. A terminal shows a bar after a second of work."""
     from rich.console import Console
     from rich.progress import Progress
 

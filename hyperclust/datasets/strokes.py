@@ -13,7 +13,7 @@ SPRINKLED, SPRINKLE_WIDTH = 25, 0.12
 
 
 def add_stroke(drawing: str, x: Sequence[float], y: Sequence[float], *, outliers: bool = False) -> str:
-    """The drawing with one more path: "L" for a structure or "O" for outliers, then x_y_x_y... in thousandths."""
+    """The drawing with one more path: L (a structure) or O (outliers), then x_y_x_y... in thousandths."""
     path = np.column_stack([x, y]).clip(-1.2, 1.2)
     corners = path[np.linspace(0, len(path) - 1, min(len(path), MAX_CORNERS)).round().astype(int)]
     stroke = "LO"[outliers] + "_".join(str(round(1000 * value)) for value in corners.ravel().tolist())

@@ -125,7 +125,7 @@ def _listed(columns: Sequence[str]) -> str:
 
 
 def guess_labels(table: pd.DataFrame) -> str | None:
-    """The column of true labels, if one is named so. A `cluster` column is an earlier result, not the truth."""
+    """The column of true labels, if one is named so. `cluster` is an earlier result, not the truth."""
     return next(
         (column for column in table.columns if _LABEL.fullmatch(column) and column != "cluster"), None
     )
@@ -138,6 +138,11 @@ def select_points(
     names = [_find(table, column, name) for column in columns]
     if not names or len(set(names)) < len(names):
         raise InputError(f"Choose the columns of {name} that hold the coordinates, each once.")
+    if any(
+        str(cell).strip().lower() in ("total", "totals", "grand total")
+        for cell in table.iloc[-1:, :1].values.flat
+    ):
+        raise InputError(f"The last row of {name} is a total, not a point. Remove it.")
     points = np.column_stack([_coordinate(table[column], f"{name}, column {column}") for column in names])
     complete = np.isfinite(points).all(axis=1)
     truth = None if labels is None else _label_codes(table[labels])[complete]

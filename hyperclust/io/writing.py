@@ -21,7 +21,7 @@ def _as_text(cells: pd.Series) -> pd.Series:
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    """Comma-separated text with a header. An apostrophe keeps a spreadsheet from running text as a formula."""
+    """Comma-separated text with a header. An apostrophe stops a spreadsheet from running a formula."""
     safe = pd.DataFrame({place: _as_text(cells) for place, (_, cells) in enumerate(table.items())})
     header = _as_text(pd.Series([str(name) for name in table.columns], dtype=object))
     return safe.to_csv(index=False, header=list(header), lineterminator="\n")

@@ -20,16 +20,19 @@ def maxima_figure(maxima: Sequence[Any], labels: Indices, *, height: int = 540) 
     widths = np.array([max(len(maximum.starts), 1) for maximum in ranked])
     count = sum(bool(maximum.significant) for maximum in ranked)
     colours = [colour(int(np.bincount(labels[maximum.core] + 1).argmax()) - 1) for maximum in ranked[:count]]
+    colours += [OUTLIER] * (len(ranked) - count)
     total = max(int(widths.sum()), 1)
     bars = {
         "type": "bar",
         "x": np.cumsum(widths) - widths / 2,
         "y": [maximum.score for maximum in ranked],
-        "width": np.maximum(widths - total / 400, widths / 2),
-        "marker": {
-            "color": colours + [translucent(OUTLIER, 0.55)] * (len(ranked) - count),
-            "cornerradius": 3,
-        },
+        "width": np.maximum(widths - total / 200, widths / 2),
+        "marker": {"color": [translucent(c, 0.4) for c in colours], "line": {"color": colours, "width": 1.5}},
+        "text": [
+            f"{maximum.score:.2f}" if wide else ""
+            for maximum, wide in zip(ranked, widths > total / 25, strict=True)
+        ],
+        "textposition": "outside",
         "customdata": [[len(maximum.starts), len(maximum.core)] for maximum in ranked],
         "hovertemplate": "f = %{y:.3f}<br>%{customdata[0]} starts<br>core of %{customdata[1]}<extra></extra>",
     }

@@ -19,7 +19,7 @@ class Picture:
     """A panel on the axes x and y.
 
     Attributes:
-        traces: Plotly traces, those that change last. A `customdata` of row indices lets a click pick a start.
+        traces: Plotly traces, those that change last. With rows as `customdata`, a click picks a start.
         at: For a step, the attributes that change in the last traces, one dict for each.
         layout: `xaxis`, `yaxis`, `images`, ...; the player sets the axes' domains.
         redraw: True if the traces are not all SVG scatters: heat maps and WebGL need a full redraw.
@@ -94,7 +94,7 @@ def dots_picture(
 def points_picture(
     trace: Trace, points: Floats, start: int | None = None, *, edge_on: bool = False
 ) -> Picture:
-    """`dots_picture` of points. In space the view faces the cluster found, or with `edge_on` runs along it."""
+    """`dots_picture` of points. In space the view faces the cluster, or with `edge_on` runs along it."""
     if points.shape[1] > 2:
         offsets = points[trace.vertices] - trace.x[-1] @ points[trace.vertices]
         directions = np.linalg.eigh(offsets.T * trace.x[-1] @ offsets)[1]

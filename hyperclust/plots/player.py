@@ -11,6 +11,7 @@ from hyperclust.solver.trace import Trace
 
 MAX_FRAMES = 150
 _BAND_COLOURS = (OUTLIER, PALETTE[1], PALETTE[0])
+_EMPTY = "empty"  # The name of a frame that changes nothing.
 _HOLD = 1e9  # Milliseconds: a frame that stays until the next click.
 
 
@@ -60,6 +61,7 @@ def player_figure(
             drawn["marker"]["colorbar"] |= place | {"thickness": 8, "outlinewidth": 0, "xpad": 4}
     spec = figure(traces, **panels, **_transport(trace, steps, picture.redraw, stacked))
     spec["frames"] = [{"name": str(step), "data": changes(step), "traces": moving} for step in steps.tolist()]
+    spec["frames"].append({"name": _EMPTY})
     return spec
 
 
@@ -115,7 +117,15 @@ def _panels(
         "yaxis": picture.layout.get("yaxis", {}) | {"domain": up[0], "showticklabels": False},
         "xaxis2": axis("step", domain=across[1], anchor="y2", range=[0, max(len(trace.f) - 1, 1)], **fixed),
         "yaxis2": axis("objective f", domain=up[1], anchor="x2", range=[0, 1.15 * highest], **fixed),
-        "xaxis3": axis("rank", domain=across[2], anchor="y3", range=[-0.02 * ranks, 1.02 * ranks], **fixed),
+        "xaxis3": axis(
+            "rank",
+            domain=across[2],
+            anchor="y3",
+            type="log",
+            range=[-0.05, np.log10(ranks) + 0.05],
+            dtick=1,
+            **fixed,
+        ),
         "yaxis3": axis("reward", domain=up[2], anchor="x3", range=[-0.05 * top, 1.1 * top], **fixed),
         "legend2": {"orientation": "h", "x": 1, "xanchor": "right", "y": up[2][1], "yanchor": "bottom"}
         | {"bgcolor": "rgba(0,0,0,0)", "font": {"size": 12}, "itemclick": False},
@@ -174,10 +184,10 @@ def _transport(trace: Trace, steps: Indices, redraw: bool, stacked: bool) -> dic
     def one_step(order: list[str]) -> dict[str, Any]:
         # Plotly has no step, and cannot resume from the head of a list. So each frame follows an
         # empty one: a click passes that at once, shows the next real frame, and holds it.
-        return animate([item for name in [*order, order[-1]] for item in ({}, name)], 0, _HOLD)
+        return animate([item for name in [*order, order[-1]] for item in (_EMPTY, name)], 0, _HOLD)
 
     buttons = [
-        {"label": "Play"} | animate(None, float(np.clip(6000 / len(names), 40, 300))),
+        {"label": "Play"} | animate(names, float(np.clip(6000 / len(names), 40, 300))),
         {"label": "Pause"} | animate([None], 0, resume=False),
         {"label": "Back"} | one_step(names[-2::-1] or names),
         {"label": "Step"} | one_step(names[1:] or names),

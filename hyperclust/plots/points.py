@@ -18,7 +18,7 @@ MAX_SVG, MAX_LEGEND = 2_500, 12
 
 
 def thinned(labels: Indices, limit: int) -> Indices:
-    """The rows to draw: about `limit` of them, evenly, but never so few of a small cluster that it vanishes."""
+    """About `limit` rows to draw, evenly, but never so few of a small cluster that it vanishes."""
     if len(labels) <= limit:
         return np.arange(len(labels))
     sizes = np.bincount(labels + 1)
@@ -94,7 +94,6 @@ def points_figure(
                     "opacity": 0.65 if label < 0 else 0.95,
                     "line": {"width": 0},
                 },
-                "unselected": {"marker": {"opacity": 0.65 if label < 0 else 0.95}},
             }
         )
 
@@ -135,7 +134,8 @@ def _space(names: Sequence[str], small: bool) -> dict[str, Any]:
 
 
 def _add_scale_bar(layout: dict[str, Any], sigma: float) -> None:
-    left = layout["xaxis"]["range"][0]
+    left, (bottom, top) = layout["xaxis"]["range"][0], layout["yaxis"]["range"]
+    layout["yaxis"]["range"][0] -= 0.04 * (top - bottom)
     place = {"xref": "x", "yref": "paper"}
     layout["shapes"] = [
         place

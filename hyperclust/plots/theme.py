@@ -42,7 +42,7 @@ def translucent(hex_colour: str, opacity: float) -> str:
 
 
 def escape(text: object) -> str:
-    """Users' text for a title, a legend or a hover label: Plotly reads neither tags, TeX nor templates in it."""
+    """Users' text for a title, legend or hover label, in which Plotly finds no tag, TeX or template."""
     return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 

@@ -24,10 +24,9 @@ def record(key: str, value: Value, default: Any, allowed: str) -> Value:
     run.defaults[key] = default
     asked = run.asked.get(key)
     if asked is not None and not _same(asked, run.values[key]):
+        used = run.values[key][:40] or "the default"
         run.notices.warning(
-            plain(
-                f"The link gives {key} = {asked[:40]}, but it must be {allowed}. Using {run.values[key][:40] or 'the default'}."
-            ),
+            plain(f"The link gives {key} = {asked[:40]}, but it must be {allowed}. Using {used}."),
             icon=":material/link_off:",
         )
     return value

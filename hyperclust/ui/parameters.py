@@ -51,7 +51,7 @@ class AutoSlider:
         self._label, self._key, self._stops, self._default = label, key, stops, default
         self._help, self._describe = help, describe
         run = current_run()
-        stop = str(run.asked.get(key, st.session_state.get(key, default)))
+        stop = str(run.asked.get(key, st.session_state.get(key, st.query_params.get(key, default))))
         if stop != "auto" and not (
             len(stop) < 30 and 0 < _parse(stop) <= highest and _parse(stop) < math.inf
         ):

@@ -42,10 +42,11 @@ PRESETS = {
 
 @dataclass(frozen=True)
 class PointScene:
-    """The points to cluster, and the Python that sets `points` to them."""
+    """The points to cluster, and the Python that sets `points` to them and gives each row's label."""
 
     data: PointTable
     code: str
+    labels_code: str = "labels"
 
 
 def point_scene(source: str, shape: str) -> PointScene | None:
@@ -55,7 +56,9 @@ def point_scene(source: str, shape: str) -> PointScene | None:
         return data and PointScene(
             data,
             "from hyperclust.io.columns import read_points\nfrom hyperclust.io.text import read_bytes\n\n"
-            f"name = {data.name!r}\npoints = read_points(read_bytes(name), name, {data.columns!r}).points",
+            f"name = {data.name!r}\ntable = read_points(read_bytes(name), name, {data.columns!r})\n"
+            "points = table.points",
+            'table.labelled(labels)["cluster"]',
         )
     if source == "draw":
         drawing = drawing_controls()
@@ -102,9 +105,6 @@ def _as_table(points: Floats, labels: Indices) -> PointTable:
 
 def scale_of(points: Floats) -> float:
     """The power of ten nearest to the points' spread, which sets the range of the σ_d slider."""
-    spread = (
-        np.ptp(np.quantile(points[:: 1 + len(points) // 5000], [0.05, 0.95], axis=0), axis=0).max()
-        if len(points)
-        else 0
-    )
+    sample = points[:: 1 + len(points) // 5000]
+    spread = np.ptp(np.quantile(sample, [0.05, 0.95], axis=0), axis=0).max() if len(sample) else 0
     return 10.0 ** round(np.log10(spread)) if 1e-30 < spread < 1e30 else 1.0

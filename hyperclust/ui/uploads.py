@@ -7,6 +7,8 @@ from hyperclust.io.columns import PointTable, guess_columns, guess_labels, numer
 from hyperclust.io.tables import TABLE_SUFFIXES, read_table
 from hyperclust.ui.state import plain, remember
 
+MAX_LABELS = 200
+
 
 def table_upload(label: str, key: str, width: int | None = None, *, labels: bool = True) -> PointTable | None:
     """The points in an uploaded table, or None while there is no file.
@@ -49,6 +51,12 @@ def table_upload(label: str, key: str, width: int | None = None, *, labels: bool
             placeholder="None",
             help="Used only to score the result. -1, an empty cell or the word outlier marks an outlier.",
         )
+        if (
+            truth is not None
+            and remember(f"{key} kinds", (file.file_id, truth), table[truth].nunique) > MAX_LABELS
+        ):
+            st.warning(plain(f"{truth} has over {MAX_LABELS} different values, so it is not used as labels."))
+            truth = None
     points = remember(
         f"{key} points",
         (file.file_id, columns, truth),

@@ -63,7 +63,7 @@ def convergence(
             "Prior",
             "prior",
             ["heaviest", "poor"],
-            help="Begin on the start's heaviest hyperedges, as the paper does, or on a deliberately poor set.",
+            help="Begin on the start's heaviest hyperedges, as the paper does, or on random points.",
         )
         asked = controls.number(
             "Start (or click the picture)",
@@ -120,7 +120,8 @@ def maxima(found: Sequence[Any], labels: Indices) -> Figure:
     )
     st.caption(
         "Every start climbs to a local maximum of $f$, and many reach the same one. "
-        "A maximum is significant if chance would not be expected to give one as good; the rest are dropped."
+        "A maximum is significant if it belongs to a cluster that chance would not give. "
+        "Those of one colour are merged into one cluster, and the grey ones are dropped."
     )
     return figure
 
@@ -196,7 +197,7 @@ def four_methods(
     told = controls.toggle(
         "Tell every method the true count",
         "told",
-        help="Clique averaging cannot find the count, so it is always told: the true one, or else the one found.",
+        help="Clique averaging is always told a count: the true one, or else the one found.",
     )
     count = max(len(fit.clusters_) if truth is None else len(np.unique(truth[truth >= 0])), 1)
     own = {name: value for name, value in fit.get_params().items() if name != "progress"}
@@ -213,8 +214,8 @@ def four_methods(
     methods = {name: partial(estimator.fit, data) for name, estimator in estimators.items()}
     comparison((data, own, count), methods, draw, truth=truth, reference=fit.labels_, across=across)
     st.caption(
-        "Colours agree across the panels, and grey is in no cluster. F runs from 0 to 1: a missed cluster and "
-        "a spurious one both cost. Clique averaging partitions, so it must put every outlier somewhere."
+        "Colours agree across the panels, and grey is in no cluster. F runs from 0 to 1: a missed cluster "
+        "and a spurious one both cost. Clique averaging partitions, so it must put every outlier somewhere."
     )
 
 
@@ -229,6 +230,6 @@ def cluster_table(clusters: Mapping[int, Cluster]) -> None:
         names = ["cluster", "members", "core", "score f", "significance", "noise"]
         details.dataframe(pd.DataFrame(rows, columns=names), hide_index=True)
         details.caption(
-            "The core is the maximizer's support. Significance is minus the log of the number of such clusters "
+            "The core is the maximizer's support. Significance is −log₁₀ of how many such clusters "
             "that chance would give. Noise is the members' standard deviation about their model."
         )

@@ -1,0 +1,121 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hyperclust.errors import InputError, TooLargeError
+from hyperclust.io import tables
+from hyperclust.io.columns import AmbiguousColumnsError, read_points
+
+POINTS = [[0.5, -1.25], [1234.5, 2.125], [-0.75, 3.5], [2.25, 0.018]]
+FRAME = pd.DataFrame(POINTS, columns=["x", "y"])
+CSV = FRAME.to_csv(index=False)
+BODY = CSV.partition("\n")[2]
+
+
+def saved(write):
+    file = io.BytesIO()
+    write(file)
+    return file.getvalue()
+
+
+SPELLINGS = {
+    "tabs": CSV.replace(",", "\t"),
+    "aligned": FRAME.to_string(index=False),
+    "aligned with index": FRAME.to_string(),
+    "semicolons and decimal commas": FRAME.to_csv(index=False, sep=";", decimal=","),
+    "spaces and decimal commas": FRAME.to_csv(index=False, sep=" ", decimal=",", header=False),
+    "quoted decimal commas": FRAME.to_csv(index=False, decimal=","),
+    "grouped thousands": CSV.replace("1234.5", '"1,234.5"'),
+    "utf-16": CSV.replace("\n", "\r\n").encode("utf-16"),
+    "byte-order mark": CSV.encode("utf-8-sig"),
+    "title": "Survey 3, north wall\n\n" + CSV,
+    "title and no header": "Survey of the wall\n" + BODY,
+    "units row": "x,y\nm,m\n" + BODY,
+    "no header": BODY,
+    "comments and blanks": "# made on 2 May\n" + CSV.replace("\n-", "\n# moved\n#9.5,9.5\n\n,\n-"),
+    "index": FRAME.to_csv(),
+    "unnamed with index": pd.DataFrame(POINTS).to_csv(),
+    "unnamed": pd.DataFrame(POINTS).to_csv(index=False),
+    "other names": FRAME.set_axis(["east", "north"], axis=1).assign(id=range(4), label=1).to_csv(),
+    "reordered in capitals": FRAME[["y", "x"]].assign(w=1.5).rename(columns=str.upper).to_csv(index=False),
+    "names with a hash": FRAME.set_axis(["#1", "#2", "#3", "#4"]).to_csv(index_label="name"),
+    "trailing commas": CSV.replace("\n", ",\n"),
+    "savetxt": saved(lambda file: np.savetxt(file, POINTS, header="x y")),
+    "npy": saved(lambda file: np.save(file, POINTS)),
+    "xlsx": saved(lambda file: FRAME.to_excel(file, startrow=2, startcol=1)),
+}
+
+
+def read(content, *columns, **options):
+    return read_points(content.encode() if isinstance(content, str) else content, "f.csv", columns, **options)
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_every_spelling_gives_the_same_points(spelling):
+    assert read(SPELLINGS[spelling]).points.tolist() == POINTS
+
+
+def test_floats_come_back_exactly():
+    points = np.random.default_rng(0).normal(size=(500, 3)) * [1e-6, 1, 1e7]
+    assert (read(pd.DataFrame(points).to_csv(index=False, header=False)).points == points).all()
+
+
+def test_pairs_of_whole_numbers_are_not_decimals():
+    assert read("0,1\n12,345\n7,8\n").points.tolist() == [[0, 1], [12, 345], [7, 8]]
+
+
+def test_a_row_with_a_missing_coordinate_is_kept_and_counted():
+    table = read("id,x,y,label\n007,1,,a\n008,2,3,b\n,,,\n009,n/a,4,a\n010,5,6,outlier\n")
+    assert table.points.tolist() == [[2, 3], [5, 6]]
+    assert table.truth.tolist() == [1, -1]
+    assert table.notes[0].startswith("2 rows")
+    result = table.labelled(np.array([0, 1]))
+    assert result["cluster"].tolist() == [-1, 0, -1, 1]
+    assert result["id"].tolist() == ["007", "008", "009", "010"]
+
+
+@pytest.mark.parametrize("text", ["a,b,c\n0.5,1.5,2.5\n3.5,4.5,5.5\n", "0.5 1.5 1\n3.5 4.5 1\n"])
+def test_an_ambiguous_choice_asks(text):
+    with pytest.raises(AmbiguousColumnsError, match="--columns"):
+        read(text)
+    assert read(text, "2", "1").points.tolist() == [[1.5, 0.5], [4.5, 3.5]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no rows"),
+        ("x,y\n", "no rows"),
+        (CSV + "1.5,oops\n", "'oops' in data row 5"),
+        ("oops,1.5\n" + BODY, "'oops' in data row 1"),
+        (CSV + "1,5,2,5\n", "row 5 has more than the 2 columns"),
+        ('x,y\n"1,234",5\n"2,345",6\n', "decimals or thousands"),
+        ("name,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "is a total"),
+        (saved(lambda file: np.save(file, np.array([{}]))), "not a plain NumPy array"),
+        (SPELLINGS["npy"][:-9], "not a plain NumPy array"),
+        (SPELLINGS["xlsx"][:900], "not a readable xlsx"),
+        (bytes(range(256)) * 9, "not a text file"),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_named_with_its_cause(content, cause):
+    with pytest.raises(InputError, match=f"f.csv.*{cause}"):
+        read(content)
+
+
+@pytest.mark.parametrize("spelling", ["tabs", "npy", "xlsx"])
+def test_the_limit_on_rows(spelling, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_ROWS", 3)
+    with pytest.raises(TooLargeError, match="limits are 3 rows"):
+        read(SPELLINGS[spelling])
+
+
+def test_the_public_point_sets_load(data_dir):
+    for path in (data_dir / "points").iterdir():
+        expected = np.loadtxt(
+            path, delimiter="," if path.suffix == ".csv" else None, skiprows=int(path.suffix == ".csv")
+        )
+        points = read(path.read_bytes()).points
+        assert (points == expected[:, : points.shape[1]]).all()

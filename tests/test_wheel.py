@@ -1,0 +1,26 @@
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_wheel_holds_the_app_with_its_safe_settings(tmp_path):
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    zipfile.ZipFile(wheel).extractall(tmp_path)
+    locate = "from hyperclust.cli.serve import app_script; print(app_script())"
+    found = subprocess.run(
+        [sys.executable, "-c", locate], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    app = Path(found.stdout.strip()).parent
+
+    assert app == tmp_path.resolve() / "hyperclust" / "_app"
+    assert {page.name for page in app.glob("pages/*.py")} == {page.name for page in ROOT.glob("pages/*.py")}
+    assert (app / "assets" / "icon.svg").exists()
+    assert (app.parent / "ui" / "style.css").exists()
+    settings = tomllib.loads((app / ".streamlit" / "config.toml").read_text())
+    assert (settings["server"]["address"], settings["browser"]["gatherUsageStats"]) == ("127.0.0.1", False)
