@@ -18,7 +18,7 @@ from hyperclust.clustering.evidence.links import LinkEvidence
 from hyperclust.clustering.evidence.spans import SpanEvidence
 from hyperclust.clustering.judge import Finding, Judge, Settings
 from hyperclust.solver.ascent import Maximum, best_outsiders
-from hyperclust.solver.priors import smallest_size
+from hyperclust.solver.priors import heaviest_prior, smallest_size
 
 # A core costs its size to the power k. One that will be grown may stay small.
 AUTO_CORE, AUTO_UNGROWN_CORE = 10, 30
@@ -91,12 +91,15 @@ class RewardJudge(Judge):
     def _priors(self, size: int) -> Iterator[Indices]:
         """One prior for each start that is still free, until many in a row have brought nothing."""
         free, failures = self._ledger.free, 0
-        for position, vertex in enumerate(self._starts.tolist()):
+        # A start that failed may succeed once the stronger groups around it are explained.
+        for position, vertex in enumerate(self._starts.tolist() * 2):
+            if position == len(self._starts) and not self._ledger.groups:
+                return
             if not free[vertex]:
                 continue
             n_free = np.count_nonzero(free)
             self._settings.progress(
-                position / len(self._starts), f"Groups found: {len(self._ledger.groups):,}"
+                position / len(self._starts) / 2, f"Groups found: {len(self._ledger.groups):,}"
             )
             yield self._evidence.prior(vertex, size, free if n_free >= size else self._everyone)
             failures = 0 if np.count_nonzero(free) < n_free else failures + 1
@@ -125,18 +128,33 @@ class RewardJudge(Judge):
             return
         inside = np.zeros(len(self._everyone), bool)
         inside[group.members] = True
-        prior = group.best(max(self._size, self._evidence.core_prior))
-        if len(prior) < self._size:
-            everyone = np.arange(len(inside))
-            rewards = self.affinity.rewards(prior, np.full(len(prior), 1 / len(prior)), everyone)
-            prior = np.append(prior, best_outsiders(rewards, prior, self._size - len(prior)))
-        ranges = [self._everyone, inside | self._ledger.free, inside]
-        for allowed in ranges if self._evidence.may_restrict else ranges[:1]:
-            maxima = [reached, self._ascend_among(prior, allowed)]
-            held = [top for top in maxima if top and top.x[inside[top.support]].sum() >= 0.5]
+        for prior, allowed in self._attempts(group, inside):
+            maxima = [reached, self._ascend_among(self._filled(prior), allowed)]
+            held = [top for top in maxima if top and top.score and top.x[inside[top.support]].sum() > 0.51]
             if held:
                 self._ledger.groups[group] = max(held, key=lambda top: top.score)
                 return
+
+    def _attempts(self, group: Group, inside: Mask) -> Iterator[tuple[Indices, Mask]]:
+        """Priors in the group, each with the vertices that its ascent may range over."""
+        best = group.best(max(self._size, self._evidence.core_prior))
+        yield best, self._everyone
+        if self._evidence.may_restrict:
+            yield best, inside | self._ledger.free
+            yield best, inside
+        else:
+            size = max(self._size, self.affinity.order)
+            for vertex in best[:20].tolist():
+                yield heaviest_prior(self.affinity, vertex, size, group.members), self._everyone
+
+    def _filled(self, prior: Indices) -> Indices:
+        """The prior, with the best-rewarded other vertices if it is too small to hold x."""
+        if len(prior) >= self._size:
+            return prior
+        rewards = self.affinity.rewards(
+            prior, np.full(len(prior), 1 / len(prior)), np.flatnonzero(self._everyone)
+        )
+        return np.append(prior, best_outsiders(rewards, prior, self._size - len(prior)))
 
     def _finding(self, group: Group, core: Maximum) -> Finding:
         members, fit = group.members, group.fit

@@ -10,7 +10,7 @@ from hyperclust.affinities.custom import CustomAffinity
 from hyperclust.affinities.subsets import subsets
 from hyperclust.affinities.subspace import SubspaceAffinity
 from hyperclust.arrays import Floats, Indices, Mask
-from hyperclust.clustering.evidence.base import Evidence, Group
+from hyperclust.clustering.evidence.base import SAMPLE_SIZE, Evidence, Group
 
 # The band beside a group ends at one of these multiples of the group's own width.
 BAND_WIDTHS = np.array([1.5, 2, 3, 5, 10, 30, 100, 1e3, 1e4])
@@ -116,6 +116,9 @@ class SubspaceGapEvidence(GapEvidence):
         return distances, int(np.count_nonzero(distances < 0.5 * by_chance))
 
     def _is_all_one(self, members: Indices) -> bool:
-        """Whether the spectrum of all the rows drops after `dimension` values, or sooner."""
-        spectrum = self.affinity.singular_values(self.sample(~self.affinity.blank))[: self.order]
-        return bool(spectrum[-1] < max(0.5 * spectrum[-2], 1e-6 * spectrum[0]))
+        return self._is_flat(self.sample(~self.affinity.blank))
+
+    def _is_flat(self, members: Indices) -> bool:
+        """Whether the members' singular values drop by more than half within `dimension` steps."""
+        spectrum = self.affinity.singular_values(members[:SAMPLE_SIZE])[: self.order]
+        return bool(spectrum[-1] < max(0.45 * spectrum[-2], 1e-6 * spectrum[0]))

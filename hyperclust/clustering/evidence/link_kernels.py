@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hyperclust.arrays import Floats, Indices, kernel
+from hyperclust.arrays import Floats, Indices, Mask, kernel
 
 # Looking only at a vertex's heaviest hyperedges keeps hubs from costing their degree squared.
 GLANCE = 128
@@ -58,13 +58,15 @@ def trail(
     edges: Indices,
     strengths: Floats,
     degrees: Floats,
+    free: Mask,
     seed: Indices,
     limit: int,
 ) -> tuple[Indices, Floats, Indices]:
     """Extend `seed` to `limit` vertices, each time by the one most drawn to the set for its degree.
 
     A hyperedge draws a little even before its other vertices are all in, or a sparse hypergraph would
-    stall. Returns the vertices, and the strength and number of the hyperedges within each prefix.
+    stall. A vertex that is not `free` is drawn half as much.
+    Returns the vertices, and the strength and number of the hyperedges within each prefix.
     """
     n, order = len(degrees), edges.shape[1]
     inside, pull = np.zeros(n, np.bool_), np.zeros(n)
@@ -101,7 +103,7 @@ def trail(
                     if not place[other]:
                         frontier[n_frontier], place[other] = other, n_frontier + 1
                         n_frontier += 1
-                    pull[other] += gain
+                    pull[other] += gain if free[other] else gain / 2
                     keys[place[other] - 1] = pull[other] ** 2 / (degrees[other] + typical)
         path[step], inner[step], counts[step] = vertex, total, count
     return path, inner, counts

@@ -43,8 +43,9 @@ class LinkEvidence(Evidence):
         self._graph = (affinity.starts, affinity.listed, affinity.edges, self._strengths)
         self._degrees = np.bincount(affinity.edges.ravel(), np.repeat(self._strengths, self.order), self.n)
         self._volume = float(self._degrees.sum())
+        self._n_tuples, self._n_free, self._free = n_tuples, self.n, np.ones(self.n, bool)
         if mean:
-            self._rates = _rate_function(values, counts / n_tuples)
+            self._rates = self._background = _rate_function(values, counts / n_tuples)
 
     def starts(self) -> Indices:
         """Vertices whose neighbours are joined to each other come first."""
@@ -65,19 +66,20 @@ class LinkEvidence(Evidence):
         ranked = edges[np.argsort(-self._strengths[rows] * cohesion[slots].sum(axis=1), kind="stable")]
         chosen = dict.fromkeys([vertex, *ranked[: max(size, PRIOR_NEIGHBOURS)].ravel().tolist()])
         if len(chosen) < size:
-            trail = link_kernels.trail(*self._graph, self._degrees, np.fromiter(chosen, np.int64), size)[0]
+            trail = self._trail(np.fromiter(chosen, np.int64), size)[0]
             chosen = dict.fromkeys([*trail.tolist(), *range(size)][: 2 * size])
             return np.fromiter(chosen, np.int64)[:size]
         return np.fromiter(chosen, np.int64)
 
     def grow(self, seed: Indices, free: Mask) -> Group | None:
-        best = self._best_prefix(seed[self._degrees[seed] > 0])
+        self._update_background(free)
+        best = self._best_prefix(seed[self._degrees[seed] > 0], 2)
         if best is None:
             return None
         members, significance, merit = best
         settled = self._settle(members)
         if len(settled) >= self.order and not np.array_equal(settled, members):
-            _, inner, counts = link_kernels.trail(*self._graph, self._degrees, settled, len(settled))
+            _, inner, counts = self._trail(settled, len(settled))
             significances, merits = self._assess(settled, inner, counts, len(settled))
             if np.isfinite(merits[-1]):
                 members, significance, merit = settled, significances[-1], merits[-1]
@@ -85,19 +87,53 @@ class LinkEvidence(Evidence):
         fit = link_kernels.links(*self._graph, members)[members] / self._degrees[members]
         return Group(members, fit, float(significance) / log(10), float(merit))
 
-    def _best_prefix(self, seed: Indices) -> tuple[Indices, float, float] | None:
+    def _trail(self, seed: Indices, limit: int) -> tuple[Indices, Floats, Indices]:
+        return link_kernels.trail(*self._graph, self._degrees, self._free, seed, limit)
+
+    def _update_background(self, free: Mask) -> None:
+        """Leave out the tuples among explained vertices, so that strong groups do not hide weak ones."""
+        self._free, n_free = free, int(np.count_nonzero(free))
+        if not 0.1 * self.n < n_free < 0.9 * self._n_free:
+            return
+        self._n_free = n_free
+        strengths = self._strengths[free[self.affinity.edges].any(axis=1)]
+        if len(strengths):
+            n_tuples = self._n_tuples - comb(self.n - n_free, self.order)
+            self._background = _rate_function(strengths, np.full(len(strengths), 1 / n_tuples))
+
+    def _sharpened(self, members: Indices) -> Indices:
+        """As many vertices, exchanged until they are those best linked to each other for their degrees."""
+        for _ in range(8):
+            share = (self._degrees[members].sum() / self._volume) ** (self.order - 1)
+            excess = link_kernels.links(*self._graph, members) - share * self._degrees
+            near = np.flatnonzero(excess > 0)
+            members = near[np.argsort(-excess[near], kind="stable")[: len(members)]]
+        return members
+
+    def _best_prefix(self, seed: Indices, retries: int) -> tuple[Indices, float, float] | None:
         """Add the best-linked vertex again and again, and cut where the evidence per member is highest."""
         if len(seed) < self.order:
             return None
         for length in TRAIL_LENGTHS:
             limit = min(length + len(seed), self.n)
-            trail, inner, counts = link_kernels.trail(*self._graph, self._degrees, seed, limit)
+            trail, inner, counts = self._trail(seed, limit)
             significances, merits = self._assess(trail, inner, counts, len(seed))
             cut = int(merits.argmax())
             found = np.isfinite(merits[cut])
             if len(trail) < limit or limit == self.n or (found and 3 * cut < limit):
                 break
-        return (np.sort(trail[: cut + 1]), significances[cut], merits[cut]) if found else None
+        best = (np.sort(trail[: cut + 1]), significances[cut], merits[cut]) if found else None
+        # A faint community leads a greedy trail astray. One that came close starts again from its best part.
+        sizes = np.arange(1, len(trail) + 1)
+        closeness = np.where(
+            2 * sizes <= self.n, significances / (_log_comb(self.n, sizes) + log(self.n)), -1
+        )
+        size = cut + 1 if found else int(closeness.argmax()) + 1
+        if retries and size > PRIOR_NEIGHBOURS and (found or closeness.max() > -0.4):
+            again = self._best_prefix(self._sharpened(trail[:size]), retries - 1)
+            if again and (not best or again[2] > best[2]):
+                return again
+        return best
 
     def _assess(self, trail: Indices, inner: Floats, counts: Indices, n_seed: int) -> tuple[Floats, Floats]:
         """For each prefix: −log of how many such sets chance gives, and its merit (−∞ if it does not count)."""
@@ -107,7 +143,9 @@ class LinkEvidence(Evidence):
         # Chernoff's bound on the chance that this one set is so heavy.
         surprise = tuples * np.interp(density, *self._rates)
         naming = _log_comb(self.n, sizes)
-        significance = surprise - naming - log(self.n)
+        novelty = self._free[trail].cumsum() / sizes
+        beyond_background = np.where(novelty >= 0.75, tuples * np.interp(density, *self._background), 0)
+        significance = np.maximum(surprise, beyond_background) - naming - log(self.n)
 
         # Hubs meet by their degrees alone, so the share of strength kept inside must be high as well.
         volumes = self._degrees[trail].cumsum()
@@ -116,15 +154,21 @@ class LinkEvidence(Evidence):
         divergence = rel_entr(kept, by_degree) + rel_entr(1 - kept, 1 - by_degree)
         closure = np.where(kept > by_degree, volumes * divergence / self.order, 0)
 
-        counted = (significance > 0) & (closure > np.minimum(0.1 * surprise, 0.25 * naming))
+        needed = np.where(counts > 0.4 * tuples, np.minimum(0.1 * surprise, 0.25 * naming), naming)
+        counted = (significance > 0) & (closure > needed)
+        merit = ((surprise + closure) / 2 - naming) / sizes
         if self.n <= SMALL_GRAPH:
-            complete = counts >= np.where(sizes < self.n, 0.75, 0.999) * tuples
-            even = density >= 0.45 * density[n_seed - 1]
+            complete = counts >= 0.75 * tuples
+            if len(trail) == self.n:
+                # All the vertices are one group only if they are all joined alike.
+                weights = self.affinity.edge_weights
+                complete[-1] = counts[-1] >= 0.9 * tuples[-1] and weights.min() >= 0.5 * weights.max()
+            elsewhere = (self._volume / self.order - inner) / np.maximum(self._n_tuples - tuples, 1)
+            even = density >= np.maximum(2 * elsewhere, 0.45 * density[: max(n_seed, self.order)].max())
             plural = sizes >= self.order + (self.n > 4 * self.order)
             obvious = complete & even & plural & (kept >= 0.7) & ~counted
             significance, counted = np.where(obvious, surprise, significance), counted | obvious
-        merit = ((surprise + closure) / 2 - naming) / sizes
-        return significance, np.where(counted & (sizes >= self.order), merit, -np.inf)
+        return significance, np.where(counted & (sizes >= self.order) & (novelty >= 0.5), merit, -np.inf)
 
     def _settle(self, members: Indices) -> Indices:
         """Keep the vertices whose links are likelier to be a member's than an outsider's."""
