@@ -8,6 +8,7 @@ import streamlit as st
 
 from hyperclust.matching import Match, MatchingProblem
 from hyperclust.plots.matching import match_figure, matrix_picture
+from hyperclust.plots.pictures import MAX_DOTS
 from hyperclust.plots.theme import Figure
 from hyperclust.solver.replicator import trace_game
 from hyperclust.ui import frame, views
@@ -36,6 +37,11 @@ def _figure(inputs: Inputs, match: Match, **options: Any) -> Figure:
     return match_figure(source.points, target.points, match, scene=inputs.scene, outlines=outlines, **options)
 
 
+def _typeset(number: float) -> str:
+    digits, _, exponent = f"{number:.4g}".partition("e")
+    return rf"{digits} \cdot 10^{{{int(exponent)}}}" if exponent else digits
+
+
 def result(inputs: Inputs, match: Match) -> Figure:
     """The pairs, the overlay and the map."""
     if not match.found:
@@ -52,7 +58,7 @@ def result(inputs: Inputs, match: Match) -> Figure:
         facts["Score f"] = f"{match.score:.2f}"
     frame.facts(facts)
     if match.transform is not None:
-        (a, b, s), (c, d, t) = (map("{:.4g}".format, row) for row in match.transform[:2])
+        (a, b, s), (c, d, t) = (map(_typeset, row) for row in match.transform[:2])
         st.latex(
             rf"p' = \begin{{pmatrix}}{a} & {b}\\{c} & {d}\end{{pmatrix}} p"
             rf" + \begin{{pmatrix}}{s}\\{t}\end{{pmatrix}}",
@@ -84,7 +90,9 @@ def convergence(
     truth = None if inputs.scene is None else inputs.scene.pairs
     st.caption(
         "Each dot is a candidate match of a source point with a target point. A one-to-one match keeps "
-        "one dot in each row and column" + ("." if truth is None else "; the true pairs are on the diagonal.")
+        "one dot in each row and column"
+        + ("." if truth is None else "; the true pairs are on the diagonal.")
+        + " Of the candidates that never hold weight, a sample is drawn." * (affinity.n_vertices > MAX_DOTS)
     )
     return views.convergence(
         key,
@@ -100,7 +108,7 @@ def convergence(
 def comparison(
     key: Any, inputs: Inputs, problem: MatchingProblem, sigma: Setting, epsilon: Setting
 ) -> Figure:
-    """The three methods on one affinity, each drawn as soon as it is ready. Returns the first one's figure."""
+    """The three methods on one affinity, each drawn when it is ready. Returns the first one's figure."""
     methods: dict[str, Callable[[], Match]] = {
         "Refined": lambda: problem.refined(sigma, epsilon),
         "The paper's method": lambda: problem.plain(sigma, epsilon),
