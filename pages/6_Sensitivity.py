@@ -21,7 +21,8 @@ def show(request: Request) -> None:
     """Run the sweep, and draw what it has given so far."""
     plan, own = request.plan, request.task == OWN
     names = {MEASURES[measure]: measure for measure in plan.task.measures}
-    measure = names[controls.choice("Measure", "measure", list(names), help=MEASURE_HELP)]
+    with st.container(width=360):
+        measure = names[controls.choice("Measure", "measure", list(names), help=MEASURE_HELP)]
 
     def draw(results: pd.DataFrame) -> Figure:
         axes = {name: plan.values[name] for name in request.axes}

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from hyperclust.cli.cluster import load_points
 from hyperclust.cli.output import JsonOption, PlotOption, SeedOption, emit, note, number_or_auto, progress_bar
 from hyperclust.errors import InputError
 
@@ -112,17 +113,11 @@ def _parse(text: str, option: str) -> Any:
 
 
 def _own_data(path: Path, affinity: str, columns: str | None, n_clusters: int | None) -> Any:
-    from hyperclust.io.columns import read_points
-    from hyperclust.io.text import read_bytes
     from hyperclust.sweeps.tasks import TASKS, OwnData
 
     if not path.exists():
         raise InputError(f"{path} is neither a file nor one of the tasks {', '.join(TASKS)}.")
-    width = {"circle": 2, "plane": 3, "homography": 4, "fundamental": 4}.get(affinity)
-    features = affinity in ("gaussian", "subspace")
-    data = read_points(
-        read_bytes(path), path.name, columns and columns.split(","), width=width, features=features
-    )
+    data = load_points(path, affinity, columns)
     for message in data.notes:
         note(message)
     return OwnData(data.points, affinity, data.truth, n_clusters)

@@ -161,4 +161,5 @@ def _maps(summary: pd.DataFrame, axes: Mapping[str, Sequence[Any]], measure: str
     layout["coloraxis"]["cmax"] = 1 if measure in _SHARES else max(1, summary["mean"].fillna(0).max())
     layout["grid"] = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.16, "ygap": 0.34}
     hovering = {"hoverdistance": 200, "hoverlabel": {"bgcolor": "#333a45", "font": {"color": "white"}}}
-    return figure(traces, height=height * down, meta="stacked", **hovering, **layout)
+    margin = {"l": 60, "r": 8, "t": 28, "b": 8}
+    return figure(traces, height=height * down, margin=margin, meta="stacked", **hovering, **layout)

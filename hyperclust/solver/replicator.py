@@ -101,9 +101,8 @@ def play(
 
     members = rewards > MEMBERSHIP * f if f > 0 else np.zeros(n, bool)
     core = members[alive] & (x > EXTINCT / len(alive))
-    return Equilibrium(
-        vertices[alive[core]], x[core] / x[core].sum(), f, affinity.order, at_rest, vertices[members]
-    )
+    support, x = alive[core], x[core] / x[core].sum()
+    return Equilibrium(vertices[support], x, rewards[support], f, affinity.order, at_rest, vertices[members])
 
 
 def trace_game(affinity: Affinity, vertices: Indices, rng: np.random.Generator) -> Trace:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hyperclust.arrays import Floats
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.parameters import number_or_auto
 
@@ -26,7 +27,7 @@ LABELS = {
     "points": "points per cluster",
     "angle": "light angle",
 }
-_WHOLE = ("outliers", "count", "points")
+_WHOLE = ("outliers", "count", "points", "angle")
 
 Value = float | str
 
@@ -73,8 +74,18 @@ def _spread(name: str, span: Span) -> list[float]:
         raise TooLargeError(f"A range has at most {MAX_VALUES:,} steps; {name} has {span.steps:,}.")
     steps = max(span.steps, 0)
     if name == "sigma":
-        return [float(f"{value:.3g}") for value in np.geomspace(first, last, steps)]
+        return _rounded(np.geomspace(first, last, steps))
     if name == "epsilon":
         return list(1 / np.linspace(1 / first, 1 / last, steps).round())
     values = np.linspace(first, last, steps)
-    return list(values.round()) if name in _WHOLE else [float(f"{value:.3g}") for value in values]
+    return list(values.round()) if name in _WHOLE else _rounded(values)
+
+
+def _rounded(values: Floats) -> list[float]:
+    """Two significant digits, or as many more as keep the ends and tell the values apart."""
+    ends = slice(None, None, max(len(values) - 1, 1))
+    for digits in range(2, 18):
+        rounded = [float(f"{value:.{digits}g}") for value in values]
+        if len(set(rounded)) == len(set(values)) and np.allclose(rounded[ends], values[ends], 1e-9, 0):
+            break
+    return rounded

@@ -11,6 +11,7 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.averaging import CliqueAveraging
 from hyperclust.clustering.ensemble import AffinityClustering
 from hyperclust.clustering.game import ClusteringGame
+from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.points import Scene, make_circles, make_lines, make_planes
 from hyperclust.datasets.shapes import make_matching
 from hyperclust.errors import InputError
@@ -121,16 +122,14 @@ class Faces(Task):
         self.parameters = {
             "sigma": Parameter("auto", Span(0.005, 0.16, 6)),
             "epsilon": Parameter("auto", Span(1 / 4, 1 / 14, 6)),
-            "noise": Parameter(0.01, Span(0.0, 0.1, 6)),
+            "noise": Parameter(0.01, Span(0.0, 0.05, 6)),
             "outliers": Parameter(10, Span(0, 20, 5)),
             "count": Parameter(4, Span(2, 6, 5)),
             "points": Parameter(10, Span(6, 14, 5)),
-            "angle": Parameter(50.0, Span(20, 80, 5)),
+            "angle": Parameter(45, Span(20, 80, 5)),
         }
 
     def run(self, run: Run) -> Outcome:
-        from hyperclust.datasets.faces import make_faces
-
         count, size, outliers = (run.values[name] for name in ("count", "points", "outliers"))
         faces = make_faces(
             count, size, outliers, max_angle=run.values["angle"], noise=run.values["noise"], seed=run.seed

@@ -25,7 +25,7 @@ _RANGES: dict[str, Any] = {
     "sigma": (1e-12, 1e12),
     "epsilon": (1, 500),
     "noise": (0.0, 0.08),
-    "angle": (5.0, 90.0),
+    "angle": (5, 90),
 }
 _RANGES |= {"outliers": (0, 1000), "count": (0, 10), "points": (5, 200)}
 _HELP = {
@@ -137,7 +137,7 @@ def sweep_request() -> Request:
         given[names[against]] = _span(prefix, names[against], task)
     axes = list(given)
     trials = controls.slider(
-        "Trials", "trials", 1, 50, 3, help="Scenes for each cell; on your own data, random subsets of it."
+        "Trials", "trials", 1, 50, 5, help="Scenes for each cell; on your own data, random subsets of it."
     )
     seed = controls.seed()
 

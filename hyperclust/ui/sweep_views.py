@@ -94,18 +94,13 @@ def strip(request: Request, outcomes: Mapping[Key, Outcome], summary: pd.DataFra
     """The first trial along the first axis. A map's strip follows one of its rows."""
     plan, (name, *others) = request.plan, request.axes
     for other in others:
-        options = plan.values[other]
-        row = controls.number(
-            f"Row of the map, by {LABELS[other]}",
-            "row",
-            1,
-            25,
-            None,
-            placeholder="the middle one",
-            width=220,
-            help="Counted from the bottom. The strip runs along it.",
-        )
-        summary = summary[summary[other] == options[min(row, len(options)) - 1 if row else len(options) // 2]]
+        rows = {spelled(other, value): value for value in plan.values[other]}
+        with st.container(width=220):
+            label, middle = f"Along the row of {LABELS[other]}", list(rows)[len(rows) // 2]
+            row = controls.choice(
+                label, "row", list(rows), middle, menu=True, help="The map's row that the strip shows."
+            )
+        summary = summary[summary[other] == rows[row]]
     stops: dict[str, dict[str, Outcome | None]] = {}
     for cell in summary.to_dict("records"):
         caption = ", ".join(f"{LABELS[axis]} = {spelled(axis, cell[axis])}" for axis in (name, *others))

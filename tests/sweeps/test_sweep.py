@@ -60,7 +60,7 @@ def test_stopping_one_sweep_leaves_another_on_the_same_workers_whole(results, mo
     monkeypatch.setattr(running, "_head_start", lambda task, waiting: ())
     parameters = {name: SMALL[name] for name in ("sigma", "epsilon", "points", "outliers")}
     plan = make_plan("lines", parameters, trials=3, seed=7, count_given=True)
-    kept, stopped = running.stream(plan, 2), running.stream(make_plan("lines", {}, trials=100_000), 2)
+    kept, stopped = running.stream(plan, 2), running.stream(make_plan("lines", {}, trials=10_000), 2)
     outcomes = dict([next(kept)])
     next(stopped)
     stopped.close()
