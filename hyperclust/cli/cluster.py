@@ -155,7 +155,10 @@ def _images(file: Path, affinity: str, max_angle: float | None) -> _Input:
 
     from hyperclust.io.image_sets import read_image_set
 
+    if affinity != "subspace":
+        output.note("Images are clustered as rows of pixels. For faces, use --affinity subspace.")
     images = read_image_set(file)
+    images = images if max_angle is None else images.within(max_angle)
     return _Input(
         images.rows,
         list(images.notes),

@@ -1,5 +1,6 @@
 """What commands share: results on standard output, progress and summaries on standard error."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -25,13 +26,13 @@ EpsilonOption = Annotated[
 
 def number_or_auto(text: str, option: str) -> float | Literal["auto"]:
     """Read "auto", "0.02" or "1/30"."""
+    from hyperclust.io.numbers import ratio
+
     if text == "auto":
         return "auto"
-    top, _, bottom = text.partition("/")
-    try:
-        return float(top) / float(bottom or 1)
-    except (ValueError, ZeroDivisionError):
-        raise InputError(f"{option} must be a number or auto, not {text!r}.") from None
+    if math.isnan(value := ratio(text)):
+        raise InputError(f"{option} must be a number or auto, not {text!r}.")
+    return value
 
 
 def note(message: str) -> None:

@@ -9,7 +9,8 @@ from hyperclust.io.numbers import is_missing, is_number
 
 # A space stands for any run of white space.
 DELIMITERS = ("\t", ";", ",", "|", " ")
-COMMENT = re.compile(r"[ \t]*(?:#(?!N/A)|%|//)")
+# A spreadsheet's error, such as #N/A or #DIV/0!, is a cell and no comment.
+COMMENT = re.compile(r"[ \t]*(?:#(?!N/A|(?:DIV/0|VALUE|REF|NUM|NULL|NAME)[!?])|%|//)")
 _AXIS = re.compile(r"([xyz])[ _]?([12]?)(?:\s*[\[(].*)?")
 
 

@@ -18,6 +18,15 @@ def is_number(cell: str) -> bool:
     return _IS_NUMBER(cell.strip()) is not None
 
 
+def ratio(text: str) -> float:
+    """The number in a parameter written as "0.02" or "1/30"; NaN for anything else."""
+    top, _, bottom = text.partition("/")
+    try:
+        return float(top) / float(bottom or 1)
+    except (ValueError, ZeroDivisionError):
+        return float("nan")
+
+
 def is_missing(cell: str) -> bool:
     """Whether a cell is empty or says that it has no value."""
     return cell.strip().lower() in MISSING

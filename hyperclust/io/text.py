@@ -6,6 +6,7 @@ import charset_normalizer
 
 from hyperclust.errors import InputError, TooLargeError
 
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 MAX_FILE_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 1 << 30
 
@@ -22,8 +23,10 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def decode(data: bytes, name: str) -> str:
-    """The text of the file called `name`, in whichever encoding it was saved."""
-    match = charset_normalizer.from_bytes(data).best()
+    """The text of the file called `name`, in any of the `ENCODINGS`."""
+    matches = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1)
+    # A table has too little language in it to rank encodings by, and valid UTF-8 is no accident.
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None:
-        raise InputError(f"{name} is not a text file.")
+        raise InputError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252.")
     return str(match)

@@ -61,7 +61,9 @@ def dots_picture(
         dots = {"marker": {"size": sizes.round(1), "color": (trace.rewards[step, shown] / top).round(2)}}
         if not len(trace.pairs):
             return [dots]
-        pair = trace.pairs[step - 1] if step else trace.pairs[0, :0]
+        if not step:  # A trace with no point at all would lose its place in the legend.
+            return [dots, *[{"x": [None], "y": [None]}] * 2]
+        pair = trace.pairs[step - 1]
         return [dots, marks(pair[:1]), marks(pair[1:])]
 
     def ring(name: str, colour: str, shape: str) -> dict[str, Any]:

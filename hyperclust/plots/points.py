@@ -10,7 +10,7 @@ from hyperclust.affinities.line import Line
 from hyperclust.affinities.plane import Plane
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.result import Cluster
-from hyperclust.plots.theme import INK, Figure, axis, colour, escape, figure, symbol, translucent
+from hyperclust.plots.theme import INK, OUTLIER, Figure, axis, colour, escape, figure, symbol, translucent
 
 MAX_DRAWN = 20_000
 # Past this many points SVG is slow, and past this many clusters a legend hides the picture.
@@ -26,18 +26,22 @@ def thinned(labels: Indices, limit: int) -> Indices:
     return np.flatnonzero(np.random.default_rng(0).random(len(labels)) < chance[labels + 1])
 
 
-def plane_axes(points: Floats, names: Sequence[str] = ()) -> dict[str, Any]:
-    """Equal-scale axes round the first two coordinates, which one very distant point does not stretch."""
+def _bounds(points: Floats) -> Floats:
+    """A (low, high) row for each coordinate, with a margin. One very distant point does not stretch it."""
     if not len(points):
-        points = np.array([[-1.0, -1.0], [1.0, 1.0]])
-    inner = np.quantile(points[:, :2], [0.02, 0.98], axis=0, method="nearest")
+        return np.tile([-1.0, 1.0], (points.shape[1], 1))
+    inner = np.quantile(points[:: 1 + len(points) // MAX_DRAWN], [0.02, 0.98], axis=0, method="nearest")
     reach = 2 * np.ptp(inner, axis=0).max() or np.inf
-    near = points[((points[:, :2] >= inner[0] - reach) & (points[:, :2] <= inner[1] + reach)).all(axis=1), :2]
+    near = points[((points >= inner[0] - reach) & (points <= inner[1] + reach)).all(axis=1)]
     low, high = near.min(axis=0), near.max(axis=0)
     margin = 0.04 * (high - low).max() or 1.0
-    x, y = (
-        axis(escape(names[i]) if names else None, range=[low[i] - margin, high[i] + margin]) for i in (0, 1)
-    )
+    return np.column_stack([low - margin, high + margin])
+
+
+def plane_axes(points: Floats, names: Sequence[str] = ()) -> dict[str, Any]:
+    """Equal-scale axes round the first two coordinates."""
+    ranges = _bounds(points[:, :2]).tolist()
+    x, y = (axis(escape(names[i]) if names else None, range=ranges[i]) for i in (0, 1))
     return {"xaxis": x, "yaxis": y | {"scaleanchor": "x"}}
 
 
@@ -73,6 +77,8 @@ def points_figure(
     traces = [
         trace for label, cluster in found.items() for trace in _model(cluster.model, label, sigma, solid)
     ]
+    if solid and len(found) > MAX_LEGEND:
+        traces = []  # So many overlapping faces would hide the points.
     for label in np.unique(labels[rows]).tolist():
         shown = rows[labels[rows] == label]
         name = "ungrouped" if label < 0 else f"cluster {label}"
@@ -97,7 +103,7 @@ def points_figure(
             }
         )
 
-    layout = _space(names, small) if solid else plane_axes(points, names)
+    layout = _space(points[rows], names, small) if solid else plane_axes(points[rows], names)
     notes = [f"{len(rows):,} of {len(labels):,} points drawn"] if len(rows) < len(labels) else []
     notes += [f"the first 3 of {points.shape[1]} coordinates"] if points.shape[1] > 3 else []
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "showarrow": False}
@@ -117,20 +123,23 @@ def _coordinates(points: Floats) -> dict[str, Any]:
     return dict(zip("xyz", points.T, strict=False))
 
 
-def _space(names: Sequence[str], small: bool) -> dict[str, Any]:
-    titles = [escape(name) for name in names] or list("xyz")
-    axes = {
-        f"{letter}axis": {
-            "title": {"text": "" if small else title},
-            "showticklabels": not small,
-            "showbackground": False,
-            "showspikes": False,
-            "zeroline": False,
-            "gridcolor": "#b4bac4",
-        }
-        for letter, title in zip("xyz", titles, strict=False)
+def _space(points: Floats, names: Sequence[str], small: bool) -> dict[str, Any]:
+    """Equal-scale axes in 3D, with the longest side fitted to the view."""
+    bounds = _bounds(points[:, :3])
+    sides = np.ptp(bounds, axis=1)
+    scene: dict[str, Any] = {
+        "aspectmode": "manual",
+        "aspectratio": dict(zip("xyz", 1.9 * sides / np.linalg.norm(sides), strict=True)),
+        "camera": {"eye": {"x": 1.45, "y": 1.3, "z": 0.8}, "center": {"x": 0, "y": 0, "z": -0.12}},
     }
-    return {"scene": axes | {"aspectmode": "data", "camera": {"eye": {"x": 1.45, "y": 1.3, "z": 0.8}}}}
+    for letter, title, span in zip("xyz", names or "xyz", bounds.tolist(), strict=False):
+        scene[f"{letter}axis"] = {
+            "title": {"text": "" if small else escape(title)},
+            "range": span,
+            "showticklabels": not small,
+            "gridcolor": OUTLIER,
+        } | dict.fromkeys(("showbackground", "showspikes", "zeroline"), False)
+    return {"scene": scene}
 
 
 def _add_scale_bar(layout: dict[str, Any], sigma: float) -> None:

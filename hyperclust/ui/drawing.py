@@ -3,7 +3,7 @@
 import streamlit as st
 
 from hyperclust.datasets.strokes import MAX_LENGTH, add_stroke
-from hyperclust.plots.theme import Figure
+from hyperclust.plots.theme import INK, Figure
 from hyperclust.ui import controls, frame
 
 OPENING = "L-800_-700_-50_800 L50_800_800_-700"
@@ -51,7 +51,8 @@ def canvas(figure: Figure, key: str) -> None:
                 st.toast("The drawing is full. Undo or clear to go on.")
 
     layout = figure["layout"]
-    square = {name: layout[name] | {"range": [-1.1, 1.1]} for name in ("xaxis", "yaxis")}
+    edge = {"range": [-1.15, 1.15], "constrain": "domain", "showline": True, "mirror": True, "linecolor": INK}
+    square = {name: layout[name] | edge for name in ("xaxis", "yaxis")}
     # Plotly offers its lasso only while a chart has a point to select.
     anchor = {"x": [0], "y": [0], "mode": "markers", "opacity": 0, "hoverinfo": "skip", "showlegend": False}
     drawable = {"data": [*figure["data"], anchor], "layout": layout | square | {"dragmode": "lasso"}}

@@ -1,6 +1,7 @@
 """What a visitor takes away: a link, the data, the result, the figure and a script."""
 
 from collections.abc import Callable, Mapping
+from typing import TypeAlias
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -10,7 +11,7 @@ from hyperclust.io.writing import to_csv
 from hyperclust.plots.theme import Figure, to_html
 from hyperclust.ui.state import current_run
 
-Content = pd.DataFrame | str | bytes
+Content: TypeAlias = pd.DataFrame | str | bytes
 
 
 def share_link() -> str:

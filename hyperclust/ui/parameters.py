@@ -6,6 +6,7 @@ from typing import Literal
 
 import streamlit as st
 
+from hyperclust.io.numbers import ratio
 from hyperclust.ui.controls import record
 from hyperclust.ui.state import current_run, plain
 
@@ -19,15 +20,6 @@ EPSILON_HELP = (
 )
 _STEPS = (1, 1.2, 1.4, 1.7, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8)
 _SIZES = (*range(1, 11), 12, 15, 18, 20, 25, 30, 35, 40, 50, 60, 80, 100, 120, 150, 200, 300, 500)
-
-
-def _parse(stop: str) -> float:
-    """The number in "0.02" or "1/30"; NaN for anything else."""
-    top, _, bottom = stop.partition("/")
-    try:
-        return float(top) / float(bottom or 1)
-    except (ValueError, ZeroDivisionError):
-        return math.nan
 
 
 class AutoSlider:
@@ -52,13 +44,11 @@ class AutoSlider:
         self._help, self._describe = help, describe
         run = current_run()
         stop = str(run.asked.get(key, st.session_state.get(key, st.query_params.get(key, default))))
-        if stop != "auto" and not (
-            len(stop) < 30 and 0 < _parse(stop) <= highest and _parse(stop) < math.inf
-        ):
+        if stop != "auto" and not (len(stop) < 30 and 0 < ratio(stop) <= highest and ratio(stop) < math.inf):
             stop = default
         most = "" if highest == math.inf else f" and at most {highest:g}"
         self._stop = record(key, stop, default, f"auto, or a number for {label.split()[0]} above 0{most}")
-        self.value: float | Literal["auto"] = "auto" if stop == "auto" else _parse(stop)
+        self.value: float | Literal["auto"] = "auto" if stop == "auto" else ratio(stop)
         self._place = st.container(gap=None)
         run.pending[key] = self.show
 
@@ -67,8 +57,8 @@ class AutoSlider:
         if current_run().pending.pop(self._key, None) is None:
             return
         used = used if self.value == "auto" else self.value
-        stops = sorted({*self._stops, self._stop, self._default} - {"auto"}, key=_parse)
-        resting = sum(_parse(stop) < used for stop in stops) if used and self.value == "auto" else 0
+        stops = sorted({*self._stops, self._stop, self._default} - {"auto"}, key=ratio)
+        resting = sum(ratio(stop) < used for stop in stops) if used and self.value == "auto" else 0
         stops.insert(resting, "auto")
         self._place.select_slider(
             self._label, stops, self._default, key=self._key, help=self._help, bind="query-params"

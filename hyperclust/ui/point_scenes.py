@@ -1,12 +1,13 @@
 """The Lines page's data: generated, drawn or uploaded, each with the code that makes it again."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from hyperclust.arrays import Floats, Indices
-from hyperclust.datasets.points import make_circles, make_lines, make_planes
+from hyperclust.datasets.points import Scene, make_circles, make_lines, make_planes
 from hyperclust.datasets.strokes import make_drawing
 from hyperclust.io.columns import PointTable
 from hyperclust.ui import controls
@@ -14,7 +15,11 @@ from hyperclust.ui.controls import Preset
 from hyperclust.ui.drawing import drawing_controls
 from hyperclust.ui.uploads import table_upload
 
-GENERATORS = {"lines": make_lines, "circles": make_circles, "planes": make_planes}
+GENERATORS: dict[str, Callable[..., Scene]] = {
+    "lines": make_lines,
+    "circles": make_circles,
+    "planes": make_planes,
+}
 PRESETS = {
     "The paper's scene": Preset("Three lines among 60 outliers, found with nothing told."),
     "Mostly outliers": Preset("Over three points in four are clutter, and stay grey.", {"outliers": 300}),
@@ -53,10 +58,13 @@ def point_scene(source: str, shape: str) -> PointScene | None:
     """Draw the controls of a source of data, and return its scene; None while no file is uploaded."""
     if source == "upload":
         data = table_upload("Table of points", "_points_file", {"circles": 2, "planes": 3}.get(shape))
-        return data and PointScene(
+        if data is None:
+            return None
+        return PointScene(
             data,
             "from hyperclust.io.columns import read_points\nfrom hyperclust.io.text import read_bytes\n\n"
-            f"name = {data.name!r}\ntable = read_points(read_bytes(name), name, {data.columns!r})\n"
+            f"name = {data.name!r}\n"
+            f"table = read_points(read_bytes(name), name, {data.columns!r})\n"
             "points = table.points",
             'table.labelled(labels)["cluster"]',
         )
@@ -93,7 +101,8 @@ def point_scene(source: str, shape: str) -> PointScene | None:
     scene = GENERATORS[shape](count, size, outliers, noise, seed=seed)
     return PointScene(
         _as_table(scene.points, scene.labels),
-        f"from hyperclust.datasets.points import make_{shape}\n\npoints = make_{shape}({count}, {arguments}).points",
+        f"from hyperclust.datasets.points import make_{shape}\n\n"
+        f"points = make_{shape}({count}, {arguments}).points",
     )
 
 

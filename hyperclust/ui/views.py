@@ -66,7 +66,7 @@ def convergence(
             help="Begin on the start's heaviest hyperedges, as the paper does, or on random points.",
         )
         asked = controls.number(
-            "Start (or click the picture)",
+            "Start (or click)",
             "start",
             0,
             n_vertices - 1,
@@ -173,9 +173,7 @@ def comparison(
                     labels, clusters, scores = truth, dict[int, Any](), "{}"
                 else:
                     with frame.working(name):
-                        fit, seconds = remember(
-                            f"compare {name}", key, lambda name=name: _timed(methods[name])
-                        )  # type: ignore[misc]
+                        fit, seconds = remember(f"compare {name}", key, partial(_timed, methods[name]))
                     labels, clusters = recoloured(fit, reference if truth is None else truth)
                     score = "" if truth is None else f"F {f_measure(truth, labels):.2f} · "
                     scores = f"{score}{{}} · {1000 * seconds:,.0f} ms"
@@ -200,14 +198,14 @@ def four_methods(
         help="Clique averaging is always told a count: the true one, or else the one found.",
     )
     count = max(len(fit.clusters_) if truth is None else len(np.unique(truth[truth >= 0])), 1)
-    own = {name: value for name, value in fit.get_params().items() if name != "progress"}
+    own: dict[str, Any] = {name: value for name, value in fit.get_params().items() if name != "progress"}
     own["n_clusters"] = count if told and truth is not None else None
     shared = {name: own[name] for name in ("affinity", "n_clusters", "subspace_dimension")} | {
         "sigma": fit.sigma_
     }
     estimators = {
-        "Affinity method, refined": hyperclust.AffinityClustering(**own | {"refine": True}),
-        "Affinity method, as in the paper": hyperclust.AffinityClustering(**own | {"refine": False}),
+        "Affinity method, refined": hyperclust.AffinityClustering(**own).set_params(refine=True),
+        "Affinity method, as in the paper": hyperclust.AffinityClustering(**own).set_params(refine=False),
         "Clustering game": hyperclust.ClusteringGame(**shared),
         "Clique averaging": hyperclust.CliqueAveraging(**shared | {"n_clusters": count}),
     }
