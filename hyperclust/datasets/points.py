@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -104,7 +104,7 @@ def make_lines(
             if np.linalg.norm(end - start) > SHORTEST_SEGMENT:
                 return Patch((start + end) / 2, (end - start)[None] / 2)
 
-    return _scatter(segment, n_lines, n_points, n_outliers, noise, dimension, seed)
+    return Scene(*scatter(segment, n_lines, n_points, n_outliers, noise, dimension, seed))
 
 
 def make_circles(
@@ -121,7 +121,7 @@ def make_circles(
         radius = rng.uniform(0.25, 0.7)
         return Ring(rng.uniform(radius - 1, 1 - radius, 2), radius)
 
-    return _scatter(circle, n_circles, n_points, n_outliers, noise, 2, seed)
+    return Scene(*scatter(circle, n_circles, n_points, n_outliers, noise, 2, seed))
 
 
 def make_planes(
@@ -141,7 +141,7 @@ def make_planes(
             if room.min() > 0:
                 return Patch(rng.uniform(-room, room), axes)
 
-    return _scatter(rectangle, n_planes, n_points, n_outliers, noise, 3, seed)
+    return Scene(*scatter(rectangle, n_planes, n_points, n_outliers, noise, 3, seed))
 
 
 def labelled_scene(
@@ -167,15 +167,23 @@ def _fitted(points: Floats, kind: str) -> Shape:
     return Patch(mean + (low + high) / 2 @ directions, directions * (high - low)[:, None] / 2)
 
 
-def _scatter(
-    make_shape: Callable[[np.random.Generator], Shape],
+class Drawable(Protocol):
+    def draw(self, count: int, rng: np.random.Generator) -> Floats: ...
+
+
+Model = TypeVar("Model", bound=Drawable)
+
+
+def scatter(
+    make_shape: Callable[[np.random.Generator], Model],
     count: int,
     n_points: int | Sequence[int],
     n_outliers: int,
     noise: float | Sequence[float],
     dimension: int,
     seed: int,
-) -> Scene:
+) -> tuple[Floats, Indices, list[Model]]:
+    """Noisy points on `count` shapes and outliers in [-1, 1]^dimension, their labels, and the shapes."""
     if min(count, n_outliers, seed) < 0:
         raise InputError(
             f"Shapes, outliers and seed must be at least 0, got {count}, {n_outliers} and {seed}."
@@ -197,7 +205,7 @@ def _scatter(
     parts.append(background.uniform(-1, 1, (n_outliers, dimension)))
     labels = np.repeat([*range(count), -1], [len(part) for part in parts])
     order = shuffler.permutation(len(labels))
-    return Scene(np.concatenate(parts)[order], labels[order], models)
+    return np.concatenate(parts)[order], labels[order], models
 
 
 def _one_each(value: float | Sequence[float], count: int, name: str, lowest: int) -> Floats:

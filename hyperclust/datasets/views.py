@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hyperclust.arrays import Floats, Indices
-from hyperclust.datasets.points import _scatter
+from hyperclust.datasets.points import scatter
 
 WIDTH, HEIGHT = 640, 480
 CAMERA = np.array([[600.0, 0, WIDTH / 2], [0, 600, HEIGHT / 2], [0, 0, 1]])
@@ -119,7 +119,6 @@ def _scene(
 ) -> TwoViewScene:
     # The bodies are built on first use, once the count has been checked.
     bodies = make_bodies(np.random.default_rng(abs(seed)))
-    scene = _scatter(lambda _: next(bodies), count, n_points, n_outliers, noise, 4, seed)  # type: ignore[arg-type, return-value]
-    mismatched = scene.labels < 0
-    scene.points[mismatched] = (scene.points[mismatched] + 1) / 2 * [WIDTH, HEIGHT, WIDTH, HEIGHT]
-    return TwoViewScene(scene.points, scene.labels, scene.models)  # type: ignore[arg-type]
+    points, labels, models = scatter(lambda _: next(bodies), count, n_points, n_outliers, noise, 4, seed)
+    points[labels < 0] = (points[labels < 0] + 1) / 2 * [WIDTH, HEIGHT, WIDTH, HEIGHT]
+    return TwoViewScene(points, labels, models)

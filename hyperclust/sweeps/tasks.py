@@ -120,7 +120,7 @@ class Faces(Task):
 
     def __init__(self) -> None:
         self.parameters = {
-            "sigma": Parameter("auto", Span(0.005, 0.16, 6)),
+            "sigma": Parameter("auto", Span(0.004, 0.128, 6)),
             "epsilon": Parameter("auto", Span(1 / 4, 1 / 14, 6)),
             "noise": Parameter(0.01, Span(0.0, 0.05, 6)),
             "outliers": Parameter(10, Span(0, 20, 5)),
