@@ -11,9 +11,6 @@ from hyperclust.affinities.subsets import subsets
 from hyperclust.arrays import Floats, Indices, Mask, kernel
 from hyperclust.errors import InputError
 
-# A structure is at least this many times longer than its noise.
-SLENDERNESS = 12.0
-
 
 class GeometricAffinity(ScaledAffinity):
     """Points that lie near a model: a curve or surface of some `dimension` in the data's space.
@@ -31,6 +28,8 @@ class GeometricAffinity(ScaledAffinity):
     #: The share of its density that a structure keeps away from its members. It tells only where
     #: there is hardly any background, and then a point on the model does belong to it.
     faint: float = 1e-3
+    #: A structure is at least this many times longer than its noise.
+    slenderness: float = 12.0
     #: Whether structures keep to their own neighbourhoods, never running through one another.
     contiguous: bool = False
     #: Pieces side by side are one structure if they stray from one model by less than this share of its size.
@@ -101,7 +100,7 @@ class GeometricAffinity(ScaledAffinity):
 
     def stoutness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
         """How much a structure of this length (or side) is a mere blob: at 1 it no longer counts."""
-        return SLENDERNESS * noise * self.codimension**0.5 / length
+        return self.slenderness * noise * self.codimension**0.5 / length
 
     def model_of(self, members: Indices) -> Any:
         if len(members) < self.order - 1:

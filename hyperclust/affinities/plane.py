@@ -23,6 +23,7 @@ class PlaneAffinity(FlatAffinity):
 
     name, order, dimension = "plane", 4, 2
     tail = 6.0
+    slenderness = 24.0
     warp = 1 / 150
     core_size = 12
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hyperclust.affinities.geometric import SLENDERNESS, GeometricAffinity
+from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
 
 
@@ -86,7 +86,7 @@ class TwoViewAffinity(GeometricAffinity):
             if len(np.unique(view[0] + 1j * view[1])) < max(0.6 * view.shape[1], self.order + 2):
                 return np.inf
             narrow, wide = np.sqrt(abs(np.linalg.eigvalsh(np.cov(view))) + 1e-200)
-            worst = max(worst, 3 * noise / narrow, SLENDERNESS * noise / wide)
+            worst = max(worst, 3 * noise / narrow, self.slenderness * noise / wide)
         return worst
 
     def describe(self, model: Floats, members: Floats) -> TwoView:
@@ -145,7 +145,7 @@ def _null_vectors(systems: Floats) -> Floats:
                     for column in range(9):
                         system[other, column] -= factor * system[row, column]
                     system[other, pivot] = 0.0
-        # The columns' numbers sum to 36, so what is left is the one without a pivot; a singular system is NaN.
+        # The columns' numbers sum to 36, which leaves the one without a pivot. A singular system gives NaN.
         free = min(max(free, 0), 8)
         for row in range(8):
             vectors[index, pivots[row]] = -system[row, free] / system[row, pivots[row]]

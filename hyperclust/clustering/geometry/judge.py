@@ -10,7 +10,7 @@ from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.geometry import sampling
 from hyperclust.clustering.geometry.mixture import Component, Mixture
-from hyperclust.clustering.geometry.proposals import Proposals
+from hyperclust.clustering.geometry.proposals import Proposal, Proposals
 from hyperclust.clustering.geometry.structure import Profile
 from hyperclust.clustering.judge import Finding, Judge, Settings
 from hyperclust.solver.ascent import Maximum
@@ -23,10 +23,12 @@ SEARCHED = 2_000
 FITTED = 30_000
 MAX_FAILURES = 6
 # Structures not yet found crowd the flanks, so one is kept on less evidence until the search ends.
-PROVISIONAL = -2.0
+PROVISIONAL = -3.0
 # A faint structure counts beside others, but in all they must reach this significance.
-BEYOND_DOUBT = 1.5
-MAX_STRUCTURES = 250
+BEYOND_DOUBT = 0.8
+MAX_ROUNDS = 40
+# A false lead with this much evidence, such as a dense clump, would crowd out the rest in every round.
+STRIKING = 40.0
 
 
 class GeometricJudge(Judge):
@@ -45,6 +47,7 @@ class GeometricJudge(Judge):
         self.epsilon = settings.epsilon or 1 / size
         self.vertices = np.sort(first)
         self._mixture = Mixture(self.affinity, first, self._least_noise)
+        self._set_aside: list[Proposal] = []
         self._profiles: dict[Maximum, Profile] = {}
 
     def search(self) -> list[Finding]:
@@ -85,32 +88,30 @@ class GeometricJudge(Judge):
         return widths[len(widths) // 2], min(max(size, affinity.order + 1), largest, len(sample))
 
     def _run_rounds(self, proposals: Proposals | None) -> None:
-        """Rounds until one adds nothing."""
+        """Rounds until one neither adds a structure nor sets aside a striking false lead."""
         mixture = self._mixture
-        while True:
-            before = len(mixture.components)
-            self._run_round(proposals, PROVISIONAL)
-            if len(mixture.components) == before:
-                return
+        for _ in range(MAX_ROUNDS):
+            before, n_set_aside = len(mixture.components), len(self._set_aside)
+            self._run_round(proposals)
             mixture.settle(PROVISIONAL)
             count = len(mixture.components)
-            if not before < count < MAX_STRUCTURES:
+            if count <= before and len(self._set_aside) == n_set_aside:
                 return
             self._settings.progress(0.8 * count / (count + 8), f"Found {count} so far")
             proposals = self._propose_unexplained(lenient=False)
 
-    def _run_round(self, proposals: Proposals | None, least_significance: float) -> list[Component]:
-        """Ascend from each proposal and grow its core. Keep the significant, and return the others."""
-        mixture, rejected, n_failures = self._mixture, [], 0
+    def _run_round(self, proposals: Proposals | None) -> list[Component]:
+        """Ascend from each proposal and grow its core. Keep the promising, and return the others."""
         if proposals is None:
             return []
+        mixture, rejected, n_failures = self._mixture, [], 0
         by_vertex = np.argsort(mixture.sample)
         searched = by_vertex[np.searchsorted(mixture.sample, proposals.vertices, sorter=by_vertex)]
         free = mixture.unexplained()[searched]
         while n_failures < MAX_FAILURES and (proposal := proposals.best(free)):
             maximum = self._ascend_from(proposal.model, proposals.vertices[free & proposal.inside])
             grown = mixture.grow(maximum, proposal.width)
-            if grown and grown.significance > least_significance:
+            if grown and grown.significance > PROVISIONAL:
                 mixture.add(grown)
                 free &= mixture.unexplained()[searched]
             else:
@@ -118,6 +119,8 @@ class GeometricJudge(Judge):
                 n_failures += 1
             if (proposal.inside & free).sum() > 0.7 * proposal.excess:
                 free &= ~proposal.inside
+                if proposal.evidence > STRIKING and proposal.is_fine:
+                    self._set_aside.append(proposal)
         return rejected
 
     def _ascend_from(self, model: Floats, preferred: Indices) -> Maximum:
@@ -158,7 +161,7 @@ class GeometricJudge(Judge):
     def _add_doubtful(self) -> bool:
         """The user asked for more than are significant: add the next best, if there is any."""
         mixture, before = self._mixture, len(self._mixture.components)
-        rejected = self._run_round(self._propose_unexplained(lenient=True), PROVISIONAL)
+        rejected = self._run_round(self._propose_unexplained(lenient=True))
         if len(mixture.components) == before and not self._split_all(lenient=True):
             best = max(rejected, key=lambda component: component.significance, default=None)
             if best and best.significance > -np.inf:
@@ -167,6 +170,11 @@ class GeometricJudge(Judge):
 
     def _propose_unexplained(self, lenient: bool) -> Proposals | None:
         free = self._mixture.sample[self._mixture.unexplained()]
+        for proposal in self._set_aside:
+            free = free[
+                self.affinity.squared_residuals(proposal.model[None], self.affinity.take(free))[0]
+                > proposal.width**2
+            ]
         if len(free) > SEARCHED:
             free = self._settings.rng.choice(free, SEARCHED, replace=False)
         return self._propose(free, lenient)

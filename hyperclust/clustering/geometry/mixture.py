@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import combinations
-from math import exp, log, sqrt
+from math import exp, hypot, log, sqrt
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from hyperclust.solver.ascent import Maximum
 
 GROWTH_STEPS = 12
 SETTLING_SWEEPS = 8
-# The significance granted for being as large and as thin as a sure structure, which few would be by chance.
-LIKENESS_CREDIT = 3.0
+# The significance granted for being as thin as a sure structure, and as large too: few by chance are.
+THINNESS_CREDIT, SIZE_CREDIT = 1.0, 3.0
 SURE = 2.0
 
 
@@ -149,11 +149,14 @@ class Mixture:
                 component.significance = max(component.significance, whole.significance)
 
     def _significance(self, structure: Structure, own_row: int) -> float:
-        likeness = 0.0
+        credit = 0.0
         for row, other in enumerate(self.components):
             if row != own_row and other.significance > SURE:
-                likeness = max(likeness, exp(-0.5 * (_difference(structure, other.structure) / 0.25) ** 2))
-        return significance(self.grower, structure, self._rivals(own_row)) + LIKENESS_CREDIT * likeness
+                as_thin, as_large = (
+                    exp(-0.5 * (gap / 0.25) ** 2) for gap in _differences(structure, other.structure)
+                )
+                credit = max(credit, as_thin * (THINNESS_CREDIT + as_large * SIZE_CREDIT))
+        return significance(self.grower, structure, self._rivals(own_row)) + credit
 
     def _sweep(self) -> None:
         for row, component in reversed(list(enumerate(self.components))):
@@ -181,11 +184,10 @@ class Mixture:
             component.settled &= bool(count < 0.03 * len(component.structure.near))
 
 
-def _difference(first: Structure, second: Structure) -> float:
-    """The distance between two structures' sizes and noises, on a logarithmic scale."""
-    sizes, noises = (first.size + 1e-9) / (second.size + 1e-9), first.profile.noise / second.profile.noise
-    return sqrt(log(sizes) ** 2 + log(noises) ** 2)
+def _differences(first: Structure, second: Structure) -> tuple[float, float]:
+    """The log ratios of two structures' noises and of their sizes."""
+    return log(first.profile.noise / second.profile.noise), log((first.size + 1e-9) / (second.size + 1e-9))
 
 
 def _is_still(earlier: Structure, later: Structure, tolerance: float) -> bool:
-    return _difference(earlier, later) < tolerance
+    return hypot(*_differences(earlier, later)) < tolerance

@@ -29,6 +29,8 @@ class Proposal:
     evidence: float
     excess: float
     inside: Mask
+    #: Whether the band is so narrow that leaving it out spares any other structure.
+    is_fine: bool
 
 
 class Proposals:
@@ -73,7 +75,14 @@ class Proposals:
         row = priority.argmax()
         squared_width = 2.0 ** (self._lowest + bins[row] + 1 - 1023)
         inside = self._squared[row] < squared_width
-        return Proposal(self._models[row], squared_width**0.5, evidence[row], excess[row], inside)
+        return Proposal(
+            self._models[row],
+            squared_width**0.5,
+            evidence[row],
+            excess[row],
+            inside,
+            bins[row] < self._n_bins - 6,
+        )
 
     def _scan(self, squared: Floats) -> tuple[Floats, Indices, Floats, Floats]:
         affinity = self._affinity

@@ -11,7 +11,7 @@ from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
 # The band must be this much denser than its flank, however many points agree: no background is quite even.
 MIN_CONTRAST = 1.5
 # Besides its tuple, a structure chose its width and its extent. Calibrated on structureless scenes.
-LOG_CHOICES = 1.1
+LOG_CHOICES = 3.0
 
 
 def significance(grower: Grower, structure: Structure, rivals: Rivals) -> float:

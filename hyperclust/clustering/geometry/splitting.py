@@ -1,5 +1,6 @@
-"""One structure or two? Models that nearly coincide grow into one band, and one can be found in two pieces."""
+"""One structure or two? Two that nearly coincide grow into one band, and one can be found in two pieces."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import lgamma, log, sqrt
 
@@ -46,11 +47,12 @@ class Splitter:
         self._affinity = affinity = grower.affinity
         self._members = structure.members[:MAX_POINTS]
         self._columns = grower.columns.take(self._members, axis=1)
-        self._positions, offsets = affinity.chart(structure.profile.model, self._columns)
+        self._positions, self._offsets = affinity.chart(structure.profile.model, self._columns)
         noise = structure.profile.noise
-        self._single = _log_likelihood_of_one(affinity, np.square(offsets).sum(axis=0), noise) + _log_prior(
-            noise, others
-        )
+        self._single = _log_likelihood_of_one(
+            affinity, np.square(self._offsets).sum(axis=0), noise
+        ) + _log_prior(noise, others)
+        self._bandwidth = 0.7 * structure.profile.extent.bandwidth
         self._rate = 0.0 if lenient else 1.0
 
     def best(self, rng: np.random.Generator) -> Split | None:
@@ -98,8 +100,12 @@ class Splitter:
             )
             squared = affinity.squared_residuals(models, self._columns)
             noise = max(sqrt((weights * squared).sum() / (affinity.codimension * n)), grower.least_noise)
-            mixing = _local_mixing(self._positions, shares, 0.7 * self._profile.extent.bandwidth)
-        side_by_side = affinity.contiguous or np.mean((2 * mixing[0] - 1) ** 2) > 0.4
+            # Each model's share among a point's neighbours, drawn towards its share overall.
+            mixing = _around(self._positions, shares, self._bandwidth) + 2 * shares.mean(
+                axis=1, keepdims=True
+            )
+            mixing /= mixing.sum(axis=0)
+        side_by_side = affinity.contiguous or self._is_bent()
         if affinity.contiguous:
             # Each point takes the model that its neighbours chose, so that none can pick the luckier of two.
             gain = self._gain(_log_student(affinity, np.where(mixing[0] > 0.5, *squared), noise), noise)
@@ -109,12 +115,18 @@ class Splitter:
             return None
         return Split(models, noise, self._members, shares, gain)
 
+    def _is_bent(self) -> bool:
+        """Whether neighbours miss the one model alike, as on a bend. Mingled structures pull both ways."""
+        local = _around(self._positions, [np.ones(len(self._members)), *self._offsets], self._bandwidth)
+        unexplained = self._offsets - local[1:] / (local[0] + 0.5)
+        return bool(np.square(unexplained).sum() < 0.7 * np.square(self._offsets).sum())
+
     def _price(self, side_by_side: bool) -> float:
         affinity = self._affinity
         per_point = SIDE_BY_SIDE_PRICE if side_by_side else MINGLED_PRICE
         if not affinity.dimension:
             # An elongated blob is better fitted by two round ones, the more so the more coordinates it has.
-            per_point = 0.12 * affinity.codimension
+            per_point = 0.12 * max(1, affinity.codimension - 1)
         return self._rate * (PRICE + PARAMETER_PRICE * affinity.n_parameters + per_point * len(self._members))
 
     def _gain(self, log_likelihoods: Floats, noise: float) -> float:
@@ -141,7 +153,7 @@ class Splitter:
 def union(
     grower: Grower, first: Structure, second: Structure, rest: dict[int, Structure], table: Floats
 ) -> Structure | None:
-    """One structure for two, unless two are clearly likelier. `rest` holds the others by their row in `table`."""
+    """One structure for two, unless two are clearly likelier. `rest` is the others, by row of `table`."""
     affinity, pieces = grower.affinity, (first, second)
     models, noises = (
         np.array([piece.profile.model for piece in pieces]),
@@ -171,12 +183,10 @@ def _warp(affinity: GeometricAffinity, members: Floats) -> float:
     return affinity.warp * sqrt(12 * members.var(axis=1).sum() / affinity.dimension)
 
 
-def _local_mixing(positions: Floats, shares: Floats, bandwidth: float) -> Floats:
-    """Each model's share among a point's neighbours, drawn towards its share overall."""
-    everyone = np.arange(shares.shape[1])
-    around = np.stack([density.crowding(positions, everyone, positions, row, bandwidth) for row in shares])
-    around += 2 * shares.mean(axis=1, keepdims=True)
-    return around / around.sum(axis=0)
+def _around(positions: Floats, values: Iterable[Floats], bandwidth: float) -> Floats:
+    """Each row of values, summed over each point's neighbours."""
+    everyone = np.arange(positions.shape[1])
+    return np.array([density.crowding(positions, everyone, positions, row, bandwidth) for row in values])
 
 
 def _log_student(affinity: GeometricAffinity, squared: Floats, noise: float) -> Floats:

@@ -108,7 +108,7 @@ class Rivals:
 
 @dataclass(frozen=True, eq=False)
 class Grower:
-    """Fits structures to one sample of the vertices. Its methods return None when too little is left of one."""
+    """Fits structures to one sample of the vertices. None means that too little is left of one."""
 
     affinity: GeometricAffinity
     sample: Indices
