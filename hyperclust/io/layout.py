@@ -22,8 +22,10 @@ def axis_name(column: str) -> str | None:
 
 def split(line: str, delimiter: str) -> list[str]:
     """One line's cells, stripped."""
+    if '"' not in line:  # The csv module refuses a long line that has no delimiter in it.
+        return line.split() if delimiter == " " else [cell.strip() for cell in line.split(delimiter)]
     line = line.replace("\t", " ").strip() if delimiter == " " else line
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ import io
 import re
 import zipfile
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.io.layout import COMMENT, Layout, find_layout, split
-from hyperclust.io.numbers import stray_text, to_numbers
+from hyperclust.io.numbers import is_number, stray_text, to_numbers
 from hyperclust.io.text import decode
 
 TABLE_SUFFIXES = ("csv", "tsv", "txt", "xyz", "dat", "pts", "xlsx", "npy")
@@ -46,7 +47,7 @@ def read_table(data: bytes, name: str) -> pd.DataFrame:
 def _check_size(rows: int, columns: int, name: str) -> None:
     if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise TooLargeError(
-            f"{name} has {rows:,} rows of {columns:,} columns. The limits are {MAX_ROWS:,} rows, "
+            f"{name} is too large a table. The limits are {MAX_ROWS:,} rows, "
             f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells."
         )
 
@@ -69,7 +70,7 @@ def _read_array(data: bytes, name: str) -> pd.DataFrame:
 
 
 def _workbook_as_text(data: bytes, name: str) -> str:
-    """The fullest sheet as tab-separated text, so that one set of rules finds its header."""
+    """The sheet with the most numbers as tab-separated text, so that one set of rules finds its header."""
     import openpyxl
 
     text = io.StringIO()
@@ -77,8 +78,9 @@ def _workbook_as_text(data: bytes, name: str) -> str:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_WORKBOOK_BYTES:
             raise TooLargeError(f"{name} unpacks to over {MAX_WORKBOOK_BYTES >> 20} MB. Save it as CSV.")
         sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
-        sheet = max(sheets, key=lambda sheet: sheet.max_row or 0)
-        sheet.reset_dimensions()  # Stray formatting can claim a million empty rows.
+        for sheet in sheets:
+            sheet.reset_dimensions()  # Stray formatting can claim a million empty rows.
+        sheet = max(sheets, key=_numbers_at_top)
         writer, widest = csv.writer(text, delimiter="\t"), 0
         for count, row in enumerate(sheet.iter_rows(values_only=True), 1):
             _check_size(count, widest := max(widest, len(row)), name)
@@ -88,6 +90,11 @@ def _workbook_as_text(data: bytes, name: str) -> str:
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
         raise InputError(f"{name} is not a readable xlsx workbook: {error}") from None
     return text.getvalue()
+
+
+def _numbers_at_top(sheet: Any) -> int:
+    rows = islice(sheet.iter_rows(values_only=True), _TOP_LINES)
+    return sum(is_number(str(cell)) for row in rows for cell in row)
 
 
 def _read_text(text: str, name: str) -> pd.DataFrame:
@@ -116,7 +123,6 @@ def _read_text(text: str, name: str) -> pd.DataFrame:
         skipinitialspace=True,
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         low_memory=False,
     )
     table = _with_header(table.dropna(how="all").reset_index(drop=True), layout, name)

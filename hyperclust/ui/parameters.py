@@ -18,6 +18,7 @@ EPSILON_HELP = (
     r"The cap in $0 \le x_i \le \varepsilon$. The weights sum to 1, so a cluster has at least "
     r"$1/\varepsilon$ members. On *auto* it is chosen from the data."
 )
+EXTREME = 1e40
 _STEPS = (1, 1.2, 1.4, 1.7, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8)
 _SIZES = (*range(1, 11), 12, 15, 18, 20, 25, 30, 35, 40, 50, 60, 80, 100, 120, 150, 200, 300, 500)
 
@@ -38,16 +39,16 @@ class AutoSlider:
         *,
         help: str,
         describe: Callable[[float], str],
-        highest: float = math.inf,
+        highest: float = EXTREME,
     ) -> None:
         self._label, self._key, self._stops, self._default = label, key, stops, default
         self._help, self._describe = help, describe
         run = current_run()
         stop = str(run.asked.get(key, st.session_state.get(key, st.query_params.get(key, default))))
-        if stop != "auto" and not (len(stop) < 30 and 0 < ratio(stop) <= highest and ratio(stop) < math.inf):
+        if stop != "auto" and not (len(stop) < 30 and 1 / EXTREME <= ratio(stop) <= highest):
             stop = default
-        most = "" if highest == math.inf else f" and at most {highest:g}"
-        self._stop = record(key, stop, default, f"auto, or a number for {label.split()[0]} above 0{most}")
+        allowed = f"auto, or a number for {label.split()[0]} above 0 (from {1 / EXTREME:g} to {highest:g})"
+        self._stop = record(key, stop, default, allowed)
         self.value: float | Literal["auto"] = "auto" if stop == "auto" else ratio(stop)
         self._place = st.container(gap=None)
         run.pending[key] = self.show

@@ -40,7 +40,7 @@ def test_the_failure_preset_fails():
     [
         ({"sigma": "-1"}, "σ\\_d above 0"),
         ({"sigma": "nan"}, "σ\\_d above 0"),
-        ({"epsilon": "1/0"}, "at most 1"),
+        ({"epsilon": "1/0"}, "to 1)"),
         ({"epsilon": "1/400"}, "infeasible"),
         ({"epsilon": "1e-320"}, "ε"),
         ({"outliers": "1000000000"}, "from 0 to 1000"),
