@@ -6,10 +6,12 @@ import streamlit as st
 from hyperclust.plots.sweeps import MEASURES, sweep_figure
 from hyperclust.plots.theme import Figure
 from hyperclust.sweeps import summarize
+from hyperclust.sweeps.plan import Key
+from hyperclust.sweeps.tasks import Outcome
 from hyperclust.ui import controls, frame, sweep_views
 from hyperclust.ui.exports import exports
 from hyperclust.ui.state import plain
-from hyperclust.ui.sweep_controls import OWN, PRESETS, NoDataError, Request, sweep_request
+from hyperclust.ui.sweep_controls import OWN, NoDataError, Request, sweep_request
 
 MEASURE_HELP = (
     r"$F = 2PR/(P+R)$ of each found cluster against its true one, averaged so that missed and spurious "
@@ -19,7 +21,7 @@ MEASURE_HELP = (
 
 def show(request: Request) -> None:
     """Run the sweep, and draw what it has given so far."""
-    plan, own = request.plan, request.task == OWN
+    plan = request.plan
     names = {MEASURES[measure]: measure for measure in plan.task.measures}
     with st.container(width=360):
         measure = names[controls.choice("Measure", "measure", list(names), help=MEASURE_HELP)]
@@ -28,11 +30,19 @@ def show(request: Request) -> None:
         axes = {name: plan.values[name] for name in request.axes}
         return sweep_figure(results, measure, best_of=request.best_of, axes=axes, stacked=frame.narrow())
 
-    outcomes = sweep_views.run_live(plan, draw)
-    results = plan.table(outcomes)
-    if results.empty:
-        return
-    summary, figure = summarize(results, measure, best_of=request.best_of), draw(results)
+    outcomes, place = sweep_views.run_live(plan, draw)
+    if outcomes:
+        results = plan.table(outcomes)
+        with place:
+            report(request, outcomes, results, measure, draw(results))
+
+
+def report(
+    request: Request, outcomes: dict[Key, Outcome], results: pd.DataFrame, measure: str, figure: Figure
+) -> None:
+    """The chart, the strip or the table, and the downloads."""
+    plan, own = request.plan, request.task == OWN
+    summary = summarize(results, measure, best_of=request.best_of)
     event = frame.chart(figure, "sweep", on_select="ignore" if own else "rerun", selection_mode="points")
     for point in [] if own else event["selection"]["points"]:
         sweep_views.open_cell(request, summary.to_dict("records")[point["customdata"][0]])
@@ -63,7 +73,6 @@ with frame.page("Sensitivity", "How much each method depends on its parameters, 
     with main, frame.messages():
         try:
             with side:
-                controls.presets(PRESETS)
                 request = sweep_request()
         except NoDataError:
             st.info("Upload a table (CSV, text, xlsx or npy) with one point a row.")

@@ -80,12 +80,13 @@ EXPERIMENTS = {
     ),
     "matching-noise": Experiment(
         "Paper: matching under noise",
-        "The claim: the affinity method matches more points than the game as noise grows.",
+        "How many pairs each method keeps right as noise grows, each at its best σ_d.",
         "matching",
         {"noise": Span(0.0, 0.04, 5)},
         {"epsilon": 1 / 20},
         ("affinity", "game"),
-        trials=10,
+        trials=5,
+        tuned=True,
     ),
     "matching-sigma": Experiment(
         "Paper: matching against σ_d",

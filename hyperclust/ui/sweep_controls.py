@@ -15,6 +15,7 @@ from hyperclust.sweeps.tasks import TASKS, OwnData, Task
 from hyperclust.ui import controls
 from hyperclust.ui.controls import Preset
 from hyperclust.ui.parameters import epsilon_slider, sigma_slider
+from hyperclust.ui.state import current_run
 from hyperclust.ui.uploads import table_upload
 
 MAX_ROWS = 10_000
@@ -113,6 +114,7 @@ PRESETS = {"A quick look": Preset("Growing each core keeps F high across σ_d, w
 
 def sweep_request() -> Request:
     """Draw the controls."""
+    controls.presets(PRESETS)
     name = controls.choice(
         "Task", "task", [*TASKS, OWN], menu=True, help="A generated scene, or your own table."
     )
@@ -155,6 +157,8 @@ def sweep_request() -> Request:
     )
     given |= tuning(task) if tuned else {}
     given |= _fixed(prefix, task, given)
+    # The menu is otherwise drawn as the page ends, which a long sweep puts off.
+    current_run().pending.pop("_preset")()
     plan = make_plan(task, given, methods, trials, seed, told, MAX_ROWS)
     if any(len(plan.values[axis]) < 2 for axis in axes):
         raise InputError("A swept range needs two different ends.")

@@ -9,6 +9,7 @@ from typing import Any
 import joblib
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from hyperclust.plots.strip import strip_figure
 from hyperclust.plots.sweeps import MEASURES, spelled
@@ -36,8 +37,11 @@ class _Progress:
     stopped: bool = False
 
 
-def run_live(plan: Plan, draw: Callable[[pd.DataFrame], Figure]) -> dict[Key, Outcome]:
-    """Run what is left of the plan, redrawing as results arrive, and return the outcomes so far.
+def run_live(plan: Plan, draw: Callable[[pd.DataFrame], Figure]) -> tuple[dict[Key, Outcome], DeltaGenerator]:
+    """Run what is left of the plan, redrawing as results arrive.
+
+    Returns the outcomes so far, and the place for what is drawn of them. The next sweep's first
+    chart takes that place, so that old results never show beside new ones.
 
     Any click reruns the script, which ends the loop here. The outcomes stay with the visitor, so the
     next run goes on from them, as does a return from a cell's page.
@@ -51,26 +55,29 @@ def run_live(plan: Plan, draw: Callable[[pd.DataFrame], Figure]) -> dict[Key, Ou
     outcomes, total = state.outcomes, len(plan.runs())
     status, chart = st.empty(), st.empty()
     if len(outcomes) == total:
-        return outcomes
+        return outcomes, chart.container()
 
     row = status.container(horizontal=True, vertical_alignment="center", wrap=False)
     label, icon = ("Resume", "play_arrow") if state.stopped else ("Stop", "stop")
     row.button(label, icon=f":material/{icon}:", on_click=setattr, args=(state, "stopped", not state.stopped))
     bar = row.progress(len(outcomes) / total, f"{len(outcomes):,} of {total:,} runs")
     if state.stopped:
-        return outcomes
+        return outcomes, chart.container()
     due = time.monotonic() + REDRAW_SECONDS / 2
-    with frame.working("Sweeping"), closing(stream(plan, done=outcomes)) as arriving:
+    with closing(stream(plan, done=outcomes)) as arriving:
+        with frame.working("Starting"):
+            outcomes.update([next(arriving)])
         for key, outcome in arriving:
             outcomes[key] = outcome
             if time.monotonic() > due:
+                began = time.monotonic()
                 bar.progress(len(outcomes) / total, f"{len(outcomes):,} of {total:,} runs")
                 with chart:
                     frame.chart(draw(plan.table(outcomes)), f"so_far_{len(outcomes)}")
-                due = time.monotonic() + REDRAW_SECONDS
+                # A large table is drawn less often, so that drawing never takes over a tenth of the time.
+                due = began + max(REDRAW_SECONDS, 10 * (time.monotonic() - began))
     status.empty()
-    chart.empty()
-    return outcomes
+    return outcomes, chart.container()
 
 
 def open_cell(request: Request, cell: Mapping[str, Any]) -> None:

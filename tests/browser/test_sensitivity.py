@@ -16,15 +16,15 @@ MAP = (
 def test_a_click_on_a_cell_opens_that_very_scene(visit):
     visitor = visit(MAP)
     scores = visitor.chart("sweep").evaluate("chart => chart._fullData[0].z")
-    assert scores[0][2] != scores[1][2]
-    x, y = visitor.point_on_screen("sweep", 2.3, -0.2)
+    assert abs(scores[0][0] - scores[1][0]) > 0.02
+    x, y = visitor.point_on_screen("sweep", 0.3, -0.2)
     visitor.page.mouse.move(x, y)
     visitor.page.wait_for_timeout(200)
     visitor.page.mouse.click(x, y)
     visitor.page.wait_for_url("**/Lines?**")
     visitor.chart("main").wait_for()
-    assert visitor.settle().fact("F against the truth") == f"{scores[0][2]:.2f}"
-    assert {"sigma=0.09", "epsilon=1%2F12", "outliers=45", "seed=5"} <= set(
+    assert visitor.settle().fact("F against the truth") == f"{scores[0][0]:.2f}"
+    assert {"sigma=0.01", "epsilon=1%2F12", "outliers=45", "seed=5"} <= set(
         visitor.share_link().split("?")[1].split("&")
     )
 
@@ -48,7 +48,7 @@ def test_the_strip_scrubs_in_the_browser_and_the_script_gives_the_pages_table(vi
 
 
 def test_a_long_sweep_shows_results_as_they_arrive_and_stops(visit):
-    visitor = visit(MAP)
+    visitor = visit("Sensitivity?task=own data")
     visitor.page.goto(f"{visitor.address}/Sensitivity?trials=50&lines_sigma_steps=25")
     visitor.page.locator("[class*=st-key-so_far] .js-plotly-plot").first.wait_for()
     visitor.page.get_by_role("button", name="Stop").last.click()
