@@ -21,6 +21,9 @@ class CustomAffinity(Affinity):
     `fit(members) -> model` and `residuals(model) -> the distance of every row`.
     """
 
+    # Weights written in NumPy cost about ten times the compiled ones.
+    budget = 60_000
+
     def __init__(self, obj: Any, n_vertices: int) -> None:
         self._name = type(obj).__name__
         if isinstance(obj, type):

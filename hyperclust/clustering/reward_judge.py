@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -79,9 +78,6 @@ class RewardJudge(Judge):
         self._make_up_count(findings)
         self.vertices = self._evidence.sample(self._everyone)
         return findings
-
-    def model_of(self, members: Indices) -> Any:
-        return self.affinity.model_of(members)
 
     def predictor(self, findings: list[Finding]) -> Callable[[Floats], Indices] | None:
         if not (isinstance(self.affinity, SubspaceAffinity) and findings):
@@ -163,7 +159,7 @@ class RewardJudge(Judge):
             members = np.union1d(members, core.support)
             fit = np.full(len(members), group.fit.min() - 1e3)
             fit[np.searchsorted(members, group.members)] = group.fit
-        finding = Finding(core, members, fit, group.significance, self.model_of(members))
+        finding = Finding(core, members, fit, group.significance, self.affinity.model_of(members))
         if finding.model is None:
             return finding
         residuals = self.affinity.residuals(finding.model)[members]  # type: ignore[attr-defined]

@@ -10,7 +10,7 @@ from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.solver.priors import heaviest_prior
 
 # Priors and ascents range over a sample of this many vertices; growth always visits all.
-SAMPLE_SIZE = 1_500
+SAMPLE_SIZE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Evidence(ABC):
     """Grows seeds into groups. `free` marks the vertices that no group explains yet."""
 
     #: The search ends after this many starts in a row that bring nothing new.
-    patience = 40
+    patience = 30
     #: ... or after this share of the free vertices, if that is fewer.
     thoroughness = 0.5
     #: Whether a maximum may be one among some of the vertices only.

@@ -47,15 +47,24 @@ class GapEvidence(Evidence):
                 return None
             nearest = np.argsort(distances, kind="stable")
             size, surprise = self._best_cut(distances[nearest], n_near)
-            if surprise <= 0 and n_near == self.n and self._is_all_one(members):
+            if surprise <= 0 and n_near == self.n and self._is_all_one():
                 size, surprise = self.n, float(self.n - self.order)
             # A seed may be too small to place its structure well: let it widen before giving up.
             members = np.sort(nearest[: size if surprise > 0 else min(n_near, 2 * len(members))])
             if members.tobytes() in seen:
                 break
-        if surprise <= 0:
+        agreement = self._agreement(members) if surprise > 0 else 0.0
+        if not agreement:
             return None
-        return Group(members, -np.log(distances[members]), surprise / log(10), surprise)
+        return Group(members, -np.log(distances[members]), surprise / log(10), surprise * agreement)
+
+    def _agreement(self, members: Indices) -> float:
+        """The members' mean weight, or 0 if a third of their hyperedges weigh next to nothing.
+
+        Two structures together can have a gap around them too, but do not agree with each other.
+        """
+        weights = self.affinity.weights(members[subsets(len(members), self.order, 1_000)[0]])
+        return float(weights.mean()) if np.quantile(weights, 0.35) > 0.01 * weights.max() else 0.0
 
     def _best_cut(self, ascending: Floats, n_near: int) -> tuple[int, float]:
         """The most surprising number of nearest vertices, and −log of how many such to expect by chance."""
@@ -99,7 +108,7 @@ class GapEvidence(Evidence):
             levels.append(np.where(kept, weights, 0).sum(axis=0) / counts)
         return np.concatenate(levels)
 
-    def _is_all_one(self, members: Indices) -> bool:
+    def _is_all_one(self) -> bool:
         """With no background to compare with, all the data is one group if its weights are all high."""
         weights = self.affinity.weights(subsets(self.n, self.order, 1_000)[0])
         return bool(np.quantile(weights, 0.25) > 0.6 * weights.max())
@@ -115,7 +124,11 @@ class SubspaceGapEvidence(GapEvidence):
         by_chance = np.sqrt(1 - self.affinity.dimension / self.affinity.units.shape[1])
         return distances, int(np.count_nonzero(distances < 0.5 * by_chance))
 
-    def _is_all_one(self, members: Indices) -> bool:
+    def _agreement(self, members: Indices) -> float:
+        """Rows near one subspace always agree."""
+        return 1.0
+
+    def _is_all_one(self) -> bool:
         return self._is_flat(self.sample(~self.affinity.blank))
 
     def _is_flat(self, members: Indices) -> bool:

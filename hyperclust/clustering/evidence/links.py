@@ -154,7 +154,7 @@ class LinkEvidence(Evidence):
         divergence = rel_entr(kept, by_degree) + rel_entr(1 - kept, 1 - by_degree)
         closure = np.where(kept > by_degree, volumes * divergence / self.order, 0)
 
-        needed = np.where(counts > 0.4 * tuples, np.minimum(0.1 * surprise, 0.25 * naming), naming)
+        needed = np.where(counts > 0.4 * tuples, np.minimum(0.2 * surprise, 0.4 * naming), naming)
         counted = (significance > 0) & (closure > needed)
         merit = ((surprise + closure) / 2 - naming) / sizes
         if self.n <= SMALL_GRAPH:

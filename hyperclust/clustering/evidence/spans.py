@@ -3,7 +3,7 @@
 from math import log, sqrt
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import eigvalsh, solve_triangular
 
 from hyperclust.affinities.subspace import SubspaceAffinity
 from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
@@ -47,6 +47,7 @@ class SpanEvidence(SubspaceGapEvidence):
         self._rows, self._slots = np.unique(copies.argmax(axis=1), return_inverse=True)
         self._gram = affinity.gram[np.ix_(self._rows, self._rows)]
         np.fill_diagonal(self._gram, 1 + RIDGE)
+        self._gram -= np.diag(_excess_noise(self._gram))
         self._precision = np.linalg.inv(self._gram)
         self._least_bond = BOND_BY_SIZE / sqrt(len(self._rows))
 
@@ -107,7 +108,7 @@ class SpanEvidence(SubspaceGapEvidence):
         shares = np.sort(np.where(inside, 0, explained[1] / self._precision.diagonal()))[:, -4:]
         pull = 1e-9 - np.log1p(-shares).sum(axis=1) / np.minimum(n - sizes, 4)
         # An outsider much nearer than most is a member still to come.
-        distances = np.sort(np.where(inside, np.inf, 1 + RIDGE - explained[0]))
+        distances = np.sort(np.where(inside, np.inf, self._gram.diagonal() - explained[0]))
         nearness = distances[:, 0] / distances[np.arange(len(sizes)), (n - sizes) // 2]
         # Two groups together are isolated too, so the smaller set is preferred.
         isolation[valid] = np.log(cohesion / pull * nearness) - 0.6 * np.log(sizes)
@@ -185,6 +186,16 @@ class SpanEvidence(SubspaceGapEvidence):
         fit = -np.log(distances[self._slots[members]]) / 2
         isolation = self._isolations(slots, np.zeros(len(self._rows), bool), len(slots))[1][-1]
         return Group(members, fit, float(margins[slots].sum()) / log(10), float(isolation))
+
+
+def _excess_noise(gram: Floats) -> Floats:
+    """The energy in each row that is its own noise, beyond a little. Left in, it would level all ties."""
+    own = 1 / np.linalg.inv(gram).diagonal()
+    if np.median(own) < 4 * RIDGE:
+        return np.zeros(len(gram))
+    # The Gram matrix stays positive definite while less than this multiple of `own` is taken off.
+    most = eigvalsh(gram / np.sqrt(own[:, None] * own), subset_by_index=[0, 0])[0]
+    return np.maximum(0.85 * most * np.minimum(own, 2 * np.median(own)) - 3 * RIDGE, 0)
 
 
 def _log_determinants(matrix: Floats) -> Floats:

@@ -1,0 +1,187 @@
+"""Figures of image sets: galleries, one tuple's singular values, and the clusters' basis images."""
+
+import math
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from hyperclust.arrays import Floats, Indices
+from hyperclust.datasets.image_set import ImageSet
+from hyperclust.plots import theme
+from hyperclust.plots.mosaic import caption
+from hyperclust.plots.pictures import Picture, dots_picture
+from hyperclust.plots.theme import Figure
+from hyperclust.solver.trace import Trace
+
+MAX_THUMBNAILS = 700
+# In pixels of the thumbnails: the space between two of them.
+GAP = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Thumbnails in bands, sent to the browser as one picture.
+
+    `centres` has shape (images, 2), with NaN for those not shown. `layout` draws the picture.
+    """
+
+    centres: Floats
+    layout: dict[str, Any]
+
+
+def sheet(
+    images: Floats, bands: Sequence[tuple[str, str, Indices]], across: int, opacity: float = 1
+) -> Sheet:
+    """Lay out bands, each a title (or ""), a colour and the rows of `images`, `across` to a line."""
+    height, width = images.shape[1:]
+    step = np.array([width + GAP, height + GAP])
+    corners, shapes, titles, top = np.full((len(images), 2), np.nan), [], [], 0
+    for title, colour, rows in bands:
+        top += round(0.035 * across * step[0]) if title else GAP
+        lines, columns = np.divmod(np.arange(len(rows)), across)
+        corners[rows] = np.column_stack([columns, lines]) * step + (GAP, top + GAP)
+        right, bottom = corners[rows].max(axis=0) + step
+        box = {"x0": 0, "y0": top, "x1": right, "y1": bottom, "line": {"width": 0}}
+        shapes.append(
+            {"type": "rect", "xref": "x", "yref": "y", "layer": "below", "fillcolor": colour, **box}
+        )
+        if title:
+            titles.append(caption(title, x=0, y=top, xref="x", yref="y", xanchor="left", yanchor="bottom"))
+        top = int(bottom)
+    canvas = np.zeros((top, across * step[0] + GAP, 2), np.uint8)
+    for row in np.flatnonzero(~np.isnan(corners[:, 0])):
+        x, y = corners[row].astype(int)
+        canvas[y : y + height, x : x + width] = np.dstack([255 * images[row], np.full((height, width), 255)])
+    buffer = BytesIO()
+    Image.fromarray(canvas).save(buffer, "WEBP", quality=88, method=0)
+    source = f"data:image/webp;base64,{b64encode(buffer.getvalue()).decode()}"
+    place = {"xref": "x", "yref": "y", "x": 0, "y": 0, "sizex": canvas.shape[1], "sizey": top}
+    hidden = {"visible": False, "constrain": "domain"}
+    layout = {
+        "images": [{"source": source, "layer": "below", "sizing": "stretch", "opacity": opacity, **place}],
+        "shapes": shapes,
+        "annotations": titles,
+        "xaxis": hidden | {"range": [0, canvas.shape[1]]},
+        "yaxis": hidden | {"range": [top, 0], "scaleanchor": "x", "constraintoward": "top"},
+    }
+    return Sheet(corners + np.array([width, height]) / 2, layout)
+
+
+def _grouped(faces: ImageSet, labels: Indices, *, titled: bool, opacity: float = 1) -> Sheet:
+    """A band for each cluster and one for the ungrouped. Past the limit, each shows its share, mistakes first."""
+    share, wrong = min(1, MAX_THUMBNAILS / len(labels)), _mistakes(faces, labels)
+    bands = []
+    for label in sorted(set(labels.tolist()), key=lambda label: (label < 0, label)):
+        rows = np.flatnonzero(labels == label)
+        shown = rows[np.argsort(~wrong[rows], kind="stable")][: math.ceil(share * len(rows))]
+        name = "Ungrouped" if label < 0 else f"Cluster {label}"
+        title = f"<b>{name}</b> · {len(rows)}" + (f", {len(shown)} shown" if len(shown) < len(rows) else "")
+        bands.append(
+            (title if titled else "", theme.translucent(theme.colour(label), opacity), np.sort(shown))
+        )
+    sizes = np.array([len(rows) for *_, rows in bands])
+    # The number to a line that lets the thumbnails be largest in a frame about 3 wide to 2 high.
+    across = min(range(8, 60), key=lambda count: max(count, 1.7 * np.ceil(sizes / count).sum()))
+    return sheet(faces.images**0.8, bands, across, opacity)
+
+
+def _mistakes(faces: ImageSet, labels: Indices) -> np.ndarray:
+    return np.zeros(len(labels), bool) if faces.labels is None else labels != faces.labels
+
+
+def gallery_figure(
+    faces: ImageSet, labels: Indices, *, chosen: Sequence[int] = (), small: bool = False, height: int = 620
+) -> Figure:
+    """Each cluster as a gallery. `labels` must be numbered as the truth is, for mistakes to be marked."""
+    laid = _grouped(faces, labels, titled=not small)
+    corner = laid.centres + np.array([0.3, -0.33]) * faces.images.shape[:0:-1]
+
+    def marks(name: str, rows: Any, shape: str, colour: str) -> dict[str, Any]:
+        marker = {
+            "symbol": shape,
+            "size": 9 if small else 14,
+            "color": colour,
+            "line": {"color": "white", "width": 1.5},
+        }
+        place = {"x": corner[rows, 0], "y": corner[rows, 1]}
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "marker": marker,
+            "hoverinfo": "skip",
+            **place,
+        }
+
+    targets = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": laid.centres[:, 0],
+        "y": laid.centres[:, 1],
+        "customdata": np.arange(len(labels)),
+        "text": [f"{row}: {theme.escape(name)}" for row, name in enumerate(faces.names)],
+        "hovertemplate": "%{text}<extra></extra>",
+        "marker": {"size": 30, "color": "rgba(0,0,0,0)"},
+        "showlegend": False,
+    }
+    wrong = np.flatnonzero(_mistakes(faces, labels))
+    traces = [targets]
+    if len(chosen):
+        traces.append(marks("chosen", list(chosen), "circle", theme.GOOD))
+    elif len(wrong):
+        traces.append(marks("mistake", wrong, "x", theme.BAD))
+    margin = {"l": 0, "r": 0, "t": 0 if small else 24, "b": 0}
+    return theme.figure(traces, height=height, margin=margin, showlegend=not small, **laid.layout)
+
+
+def faces_picture(trace: Trace, faces: ImageSet, labels: Indices, start: int | None) -> Picture:
+    """The convergence player's picture: a dot on each thumbnail."""
+    laid = _grouped(faces, labels, titled=False, opacity=0.75)
+    layout = {key: laid.layout[key] for key in ("images", "xaxis", "yaxis")}
+    below = laid.centres + np.array([0, 0.22 * faces.images.shape[1]])
+    return dots_picture(trace, below, start=start, layout=layout, largest=22)
+
+
+def tuple_figure(faces: ImageSet, rows: Sequence[int], labels: Indices) -> Figure:
+    """The chosen images, large."""
+    laid = sheet(faces.images[list(rows)] ** 0.8, [("", theme.FAINT, np.arange(len(rows)))], len(rows))
+    foot = {"y": laid.layout["yaxis"]["range"][0], "xref": "x", "yref": "y", "yanchor": "top"}
+    names = [
+        caption(f"<b>{row}</b>", theme.colour(labels[row]), x=x, **foot)
+        for row, x in zip(rows, laid.centres[:, 0], strict=True)
+    ]
+    margin = {"l": 0, "r": 0, "t": 10, "b": 24}
+    return theme.figure([], height=200, margin=margin, **laid.layout | {"annotations": names})
+
+
+def spectrum_figure(values: Floats) -> Figure:
+    """A tuple's singular values. The last is what the subspace leaves unexplained."""
+    shown = np.maximum(values, 1e-4)
+    bars = {
+        "type": "bar",
+        "x": [f"s<sub>{number + 1}</sub>" for number in range(len(values))],
+        "y": shown,
+        "text": [f"{value:.3f}" for value in values],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "marker": {"color": [theme.INK] * (len(values) - 1) + [theme.PALETTE[1]]},
+    }
+    lowest = min(-2, math.floor(math.log10(shown.min()) - 0.1))
+    scale = theme.axis("singular value", type="log", range=[lowest, 0.7], dtick=1)
+    return theme.figure([bars], height=200, yaxis=scale, xaxis=theme.axis(showgrid=False))
+
+
+def basis_figure(basis: Floats, shape: tuple[int, ...], label: int, *, height: int = 420) -> Figure:
+    """The rows of a cluster's basis as images. Zero is black in the first, and mid-grey in the others."""
+    rows = basis / np.maximum(np.quantile(np.abs(basis), 0.995, axis=1, keepdims=True), 1e-12)
+    rows[1:] = 0.5 + rows[1:] / 2
+    laid = sheet(
+        rows.clip(0, 1).reshape(-1, *shape), [("", theme.colour(label), np.arange(len(rows)))], len(rows)
+    )
+    return theme.figure([], height=height, margin={"l": 0, "r": 0, "t": 20, "b": 0}, **laid.layout)
