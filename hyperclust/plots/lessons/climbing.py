@@ -1,0 +1,164 @@
+"""The ascent: its cap, its difference from the game, and its starts."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from hyperclust.arrays import Indices
+from hyperclust.clustering.ensemble import AffinityClustering
+from hyperclust.clustering.game import ClusteringGame
+from hyperclust.plots.lessons.exhibit import (
+    LEFT,
+    RIGHT,
+    RIGHT_GRAPH,
+    WHOLE,
+    Exhibit,
+    Stage,
+    counted,
+    curve,
+    holders,
+    marks,
+    rings,
+)
+from hyperclust.plots.mosaic import Panel, caption
+from hyperclust.plots.theme import BAD, INK, axis, colour, figure, translucent
+from hyperclust.solver.trace import Trace
+
+ROUGH = Stage.of_lines(1, 30, 40, 0.02, seed=43)
+ROUGH_SIGMA, ROUGH_START = 0.005, 4
+TALLEST_BAR = 0.15
+SINGLE = Stage.of_lines(1, 20, 30, 0.01, seed=36)
+SINGLE_SIGMA, SINGLE_START = 0.03, 4
+THREE = Stage.of_lines(3, 25, 25, 0.01, seed=247)
+THREE_SIGMA, THREE_SIZE = 0.02, 15
+LAST_STEP = 60
+
+
+def cap(size: int) -> Exhibit:
+    """One ascent on a noisy line, with ε = 1/`size`."""
+    fit = AffinityClustering("line", sigma=ROUGH_SIGMA, epsilon=1 / size, refine=False).fit(ROUGH.points)
+    x = fit.trace(ROUGH_START).x[-1]
+    on_line = ROUGH.truth == 0
+    tints = np.where(on_line, colour(0), BAD)
+    order = np.argsort(-x, kind="stable")[: np.count_nonzero(x)]
+    bars = {
+        "type": "bar",
+        "x": np.arange(1, len(order) + 1),
+        "y": x[order],
+        "marker": {"color": tints[order].tolist()},
+        "hovertemplate": "x = %{y:.3f}<extra></extra>",
+    }
+    level = min(1 / size, TALLEST_BAR)
+    graph = figure(
+        [bars, curve([0, 52], [1 / size] * 2, INK, width=1.5, dash="dash")],
+        xaxis=axis("points, heaviest first", range=[0, 52], showgrid=False),
+        yaxis=axis("weight x", range=[0, 1.1 * TALLEST_BAR]),
+        annotations=[
+            caption(
+                f"cap ε = 1/{size}" + " ↑" * (level < 1 / size), x=52, y=level, xanchor="right", yshift=10
+            )
+        ],
+    )
+    return ROUGH.exhibit(
+        [
+            Panel("The maximum; area is weight", ROUGH.weighted(x, tints), LEFT, WHOLE),
+            Panel("Its weights", graph, RIGHT_GRAPH, WHOLE),
+        ],
+        f"The cluster holds **{np.count_nonzero(x[on_line])}** of the line's {on_line.sum()} points, "
+        f"and {counted(np.count_nonzero(x[~on_line]), 'outlier')} (red).",
+        {"weight": x},
+        sigma=ROUGH_SIGMA,
+        epsilon=f"1/{size}",
+        refine="false",
+        view="Convergence",
+        dynamics="exchange",
+        prior="heaviest",
+        start=ROUGH_START,
+    )
+
+
+@cache
+def two_climbs() -> dict[str, Trace]:
+    """The exchange from three random points and the game from all, on one objective."""
+    fit = AffinityClustering("line", sigma=SINGLE_SIGMA, epsilon=1, refine=False).fit(SINGLE.points)
+    played = ClusteringGame("line", sigma=SINGLE_SIGMA, n_clusters=1).fit(SINGLE.points)
+    return {"Exchange": fit.trace(SINGLE_START, "poor"), "Game": played.trace()}
+
+
+def game(step: int) -> Exhibit:
+    """Both climbs after the same number of steps."""
+    panels, traces, names, weights, added = [], [], [], {}, {}
+    for number, (name, run) in enumerate(two_climbs().items()):
+        steps, tint = np.arange(LAST_STEP + 1), colour(number)
+        f, x = run.f.take(steps, mode="clip"), run.x.take(step, axis=0, mode="clip")
+        weights[name.lower()], added[name] = x, np.count_nonzero(holders(x) & ~holders(run.x[0]))
+        title = f"{name} · {np.count_nonzero(holders(x))} points"
+        panels.append(Panel(title, SINGLE.weighted(x, tint), (LEFT, RIGHT)[number], (0, 0.62)))
+        traces += [
+            curve(steps, f, translucent(tint, 0.3)),
+            curve(steps[: step + 1], f[: step + 1], tint),
+            marks(np.array([[step, f[step]]]), {"color": tint, "size": 10})
+            | {"hovertemplate": "f = %{y:.3f}<extra></extra>", "cliponaxis": False},
+        ]
+        names.append(caption(name.lower(), tint, x=LAST_STEP, y=0.3 + 0.2 * number, xanchor="right"))
+    graph = figure(
+        traces, xaxis=axis("step", range=[0, LAST_STEP]), yaxis=axis("f", range=[0, 0.9]), annotations=names
+    )
+    ends = [run.f[-1] for run in two_climbs().values()]
+    exhibit = SINGLE.exhibit(
+        [*panels, Panel("The same f", graph, (0.04, 1), (0.62, 1))],
+        f"So far the exchange has brought in {counted(added['Exchange'], 'new point')}, and the game "
+        f"**{added['Game']}**. They end at $f$ = {ends[0]:.3f} and {ends[1]:.3f}.",
+        weights,
+        sigma=SINGLE_SIGMA,
+        epsilon="1/1",
+        refine="false",
+        view="Convergence",
+        dynamics="exchange",
+        prior="poor",
+        start=SINGLE_START,
+    )
+    return replace(exhibit, height=520)
+
+
+@cache
+def _basins() -> tuple[AffinityClustering, Indices]:
+    """For each start, the true line that holds most of the weight where it ends, or -1."""
+    fit = AffinityClustering("line", sigma=THREE_SIGMA, epsilon=1 / THREE_SIZE, refine=False).fit(
+        THREE.points
+    )
+    reached = np.full(len(THREE.points), -1)
+    for peak in fit.maxima():
+        shares = np.bincount(THREE.truth[peak.core] + 1, peak.weights)
+        reached[peak.starts] = shares.argmax() - 1 if shares.max() > 0.5 else -1
+    return fit, reached
+
+
+def basins(start: int) -> Exhibit:
+    """Every start coloured by where it ends, and one start's prior and maximum."""
+    fit, reached = _basins()
+    run = fit.trace(start)
+    prior, end = run.x[0] > 0, run.x[-1] > 0
+    chosen = rings(THREE.points[[start]], 24, INK)
+    chosen["marker"]["symbol"] = "square-open"
+    tint = colour(reached[start]) if reached[start] >= 0 else BAD
+    climb = THREE.weighted(run.x[-1], tint, under=[rings(THREE.points[prior], 19), chosen])
+    place = "on a line" if reached[start] >= 0 else "on no line: a chance maximum"
+    return THREE.exhibit(
+        [
+            Panel("Starts, by the line they reach", THREE.picture(reached, under=[chosen]), LEFT, WHOLE),
+            Panel("Prior (rings) and maximum (dots)", climb, RIGHT, WHOLE),
+        ],
+        f"From point {start} the climb drops **{np.count_nonzero(prior & ~end)}** of its prior, adds "
+        f"**{np.count_nonzero(end & ~prior)}**, and takes $f$ from {run.f[0]:.2f} to **{run.f[-1]:.2f}**. "
+        f"It ends {place}.",
+        {"line reached": reached, "prior": run.x[0], "weight": run.x[-1]},
+        sigma=THREE_SIGMA,
+        epsilon=f"1/{THREE_SIZE}",
+        refine="false",
+        view="Convergence",
+        dynamics="exchange",
+        prior="heaviest",
+        start=start,
+    )

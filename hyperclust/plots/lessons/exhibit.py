@@ -1,0 +1,154 @@
+"""What a lesson shows at one setting, and the panels that lessons share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hyperclust.arrays import Floats, Indices, Mask
+from hyperclust.datasets.points import make_lines
+from hyperclust.datasets.strokes import make_drawing
+from hyperclust.metrics import aligned_labels, f_measure
+from hyperclust.plots.mosaic import Panel, mosaic
+from hyperclust.plots.points import points_figure
+from hyperclust.plots.theme import OUTLIER, Figure, colour
+
+ROW_HEIGHT = 370
+LEFT, RIGHT, WHOLE = (0, 0.48), (0.52, 1), (0, 1)
+# A graph beside a picture leaves room for the labels of its upright axis.
+RIGHT_GRAPH = (0.58, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """One state of a lesson.
+
+    Attributes:
+        panels: The parts of its figure.
+        reading: What they show at this setting, in Markdown.
+        data: The scene, a row for each point or edge.
+        result: What was computed from it.
+        query: The URL parameters that open this state on the full page.
+    """
+
+    panels: Sequence[Panel]
+    reading: str
+    data: pd.DataFrame
+    result: pd.DataFrame
+    query: Mapping[str, Any]
+    height: int = ROW_HEIGHT
+
+    def figure(self, stacked: bool = False) -> Figure:
+        """The panels in one figure. It cannot be dragged, so that a finger on it scrolls the page."""
+        spec = mosaic(self.panels, height=self.height, stacked=stacked)
+        for name, settings in spec["layout"].items():
+            if name.startswith("yaxis") and "scaleanchor" in settings:
+                settings["scaleanchor"] = settings["anchor"]
+        for note in spec["layout"]["annotations"]:  # Large enough for a projector.
+            note["font"] = note["font"] | {"size": 14 if note["xref"] == "paper" else 13}
+        spec["layout"]["dragmode"] = False
+        return spec
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """Points, their true labels, and the URL parameters with which the Lines page makes the same."""
+
+    points: Floats
+    truth: Indices
+    query: dict[str, Any]
+
+    @classmethod
+    def of_lines(cls, count: int, points: int, outliers: int, noise: float, seed: int) -> "Stage":
+        scene = make_lines(count, points, outliers, noise, seed=seed)
+        query = {"count": count, "points": points, "outliers": outliers, "noise": noise, "seed": seed}
+        return cls(scene.points, scene.labels, {"shape": "lines", "source": "generate"} | query)
+
+    @classmethod
+    def of_strokes(cls, strokes: str, points: int, outliers: int, noise: float, seed: int) -> "Stage":
+        query = {"strokes": strokes, "points": points, "outliers": outliers, "noise": noise, "seed": seed}
+        return cls(
+            *make_drawing(strokes, points, outliers, noise, seed=seed),
+            {"shape": "lines", "source": "draw"} | query,
+        )
+
+    def exhibit(
+        self, panels: Sequence[Panel], reading: str, result: Mapping[str, Any], **method: Any
+    ) -> Exhibit:
+        """An exhibit of these points. `method` holds the Lines page's other parameters."""
+        data = pd.DataFrame({"x": self.points[:, 0], "y": self.points[:, 1], "label": self.truth})
+        usual = {"sigma": "auto", "epsilon": "auto", "refine": "true", "view": "Result"}
+        return Exhibit(panels, reading, data, pd.DataFrame(result), self.query | usual | method)
+
+    def picture(self, labels: Indices, clusters: Any = (), *, under: Sequence[dict[str, Any]] = ()) -> Figure:
+        """The points coloured by `labels`, over the traces `under`."""
+        spec = points_figure(self.points, labels, clusters)
+        for name in ("xaxis", "yaxis"):
+            spec["layout"][name]["visible"] = False
+        return spec | {"data": [*under, *spec["data"]]}
+
+    def scored(
+        self,
+        title: str,
+        labels: Indices,
+        across: tuple[float, float],
+        clusters: Sequence[Any] = (),
+        *,
+        under: Sequence[dict[str, Any]] = (),
+    ) -> Panel:
+        """A method's answer in the truth's colours, with its F in the title."""
+        aligned = aligned_labels(self.truth, labels)
+        models = {int(aligned[labels == own][0]): c for own, c in enumerate(clusters) if own in labels}
+        picture = self.picture(aligned, models, under=under)
+        return Panel(f"{title} · F {f_measure(self.truth, labels):.2f}", picture, across, WHOLE)
+
+    def weighted(self, x: Floats, tints: Any = colour(0), *, under: Sequence[dict[str, Any]] = ()) -> Figure:
+        """Every point in grey, and over each a dot whose area is its weight."""
+        held = holders(x)
+        marker = {
+            "size": np.maximum(60 * np.sqrt(x[held]), 3).round(1),
+            "color": np.broadcast_to(tints, len(x))[held].tolist(),
+            "opacity": 0.85,
+            "line": {"width": 0},
+        }
+        dots = marks(self.points[held], marker) | {
+            "customdata": np.flatnonzero(held),
+            "text": [f"{share:.3f}" for share in x[held]],
+            "hovertemplate": "row %{customdata}<br>x = %{text}<extra></extra>",
+        }
+        spec = self.picture(np.full(len(x), -1), under=under)
+        return spec | {"data": [*spec["data"], dots]}
+
+
+def holders(x: Floats) -> Mask:
+    """Which points hold weight. The game's weights only tend to zero."""
+    return x > 1e-4 * x.max()
+
+
+def marks(points: Floats, marker: dict[str, Any]) -> dict[str, Any]:
+    """A trace of markers."""
+    return {"x": points[:, 0], "y": points[:, 1], "mode": "markers", "marker": marker}
+
+
+def rings(points: Floats, size: float = 15, tint: str = OUTLIER) -> dict[str, Any]:
+    """A ring round each point."""
+    marker = {"symbol": "circle-open", "size": size, "color": tint, "line": {"width": 2}}
+    return marks(points, marker) | {"hoverinfo": "skip"}
+
+
+def curve(x: Any, y: Any, tint: str, **line: Any) -> dict[str, Any]:
+    """A trace of one line."""
+    return {
+        "x": x,
+        "y": y,
+        "mode": "lines",
+        "line": {"color": tint, "width": 2.5} | line,
+        "hoverinfo": "skip",
+    }
+
+
+def counted(count: int, noun: str) -> str:
+    """A bold number and its noun."""
+    return f"**{count:,}** {noun}{'' if count == 1 else 's'}"
