@@ -123,10 +123,11 @@ def _table(file: Path, affinity: str, columns: str | None) -> _Input:
     read = load_points(file, affinity, columns)
 
     def figure(fit: Any) -> Any:
+        from hyperclust.plots.photos import matches_figure
         from hyperclust.plots.points import points_figure
 
-        if _WIDTHS.get(affinity) == 4:  # Matches are drawn where they lie in the first view.
-            return points_figure(read.points[:, :2], fit.labels_, names=read.columns)
+        if _WIDTHS.get(affinity) == 4:
+            return matches_figure(read.points, fit.labels_)
         return points_figure(read.points, fit.labels_, fit.clusters_, sigma=fit.sigma_, names=read.columns)
 
     used = ", ".join(read.columns) if len(read.columns) <= 8 else f"{len(read.columns)} columns"
@@ -154,14 +155,19 @@ def _images(file: Path, affinity: str, max_angle: float | None) -> _Input:
     import pandas as pd
 
     from hyperclust.io.image_sets import read_image_set
+    from hyperclust.metrics import aligned_labels
+    from hyperclust.plots.faces import gallery_figure
 
     if affinity != "subspace":
         output.note("Images are clustered as rows of pixels. For faces, use --affinity subspace.")
     images = read_image_set(file)
     images = images if max_angle is None else images.within(max_angle)
+    truth = images.labels
     return _Input(
         images.rows,
         list(images.notes),
         lambda labels: pd.DataFrame({"name": list(images.names), "cluster": labels}),
-        lambda fit: None,
+        lambda fit: gallery_figure(
+            images, fit.labels_ if truth is None else aligned_labels(truth, fit.labels_)
+        ),
     )

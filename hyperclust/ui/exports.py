@@ -19,7 +19,9 @@ def share_link() -> str:
     return f"{st.context.url or ''}?{urlencode(current_run().values)}"
 
 
-def _download(label: str, file_name: str, make: Callable[[], Content], icon: str) -> None:
+def download(label: str, file_name: str, make: Callable[[], Content], icon: str) -> None:
+    """A button whose file is made on the click. `icon` names a Material symbol."""
+
     def content() -> str | bytes:
         made = make()
         return to_csv(made) if isinstance(made, pd.DataFrame) else made
@@ -52,7 +54,10 @@ def exports(
             st.caption(f"This link restores {held}.")
             st.container(key="share").code(share_link(), language=None, wrap_lines=True)
         for label, (file_name, make) in files.items():
-            _download(label, file_name, make, "table")
+            download(label, file_name, make, "table")
         if figure is not None:
-            _download("Figure", f"{stem}.html", lambda: to_html(figure), "image")
-        _download("Script", f"reproduce_{stem}.py", lambda: script, "code")
+            download("Figure", f"{stem}.html", lambda: to_html(figure), "image")
+        download("Script", f"reproduce_{stem}.py", lambda: script, "code")
+
+
+_download = download

@@ -32,7 +32,10 @@ def page(title: str, lead: str) -> Iterator[None]:
     st.html(STYLE)
     previous = st.session_state.get("_run")
     if previous is not None and previous.title != title:
-        st.session_state.pop("_remembered", None)
+        # Pages share the names of their controls, and one page's σ_d means nothing on the next.
+        known = st.session_state.get("_defaults", {}).get(previous.title, {})
+        for key in ("_remembered", *previous.values, *known):
+            st.session_state.pop(key, None)
         previous = None
     # A phone reports its width just after the first run, which must not wipe that run's warnings.
     resized = st.session_state.pop("_resized", False)

@@ -13,7 +13,7 @@ from hyperclust.io.columns import PointTable
 from hyperclust.ui import controls
 from hyperclust.ui.controls import Preset
 from hyperclust.ui.drawing import drawing_controls
-from hyperclust.ui.uploads import table_upload
+from hyperclust.ui.uploads import table_code, table_upload
 
 GENERATORS: dict[str, Callable[..., Scene]] = {
     "lines": make_lines,
@@ -58,16 +58,7 @@ def point_scene(source: str, shape: str) -> PointScene | None:
     """Draw the controls of a source of data, and return its scene; None while no file is uploaded."""
     if source == "upload":
         data = table_upload("Table of points", "_points_file", {"circles": 2, "planes": 3}.get(shape))
-        if data is None:
-            return None
-        return PointScene(
-            data,
-            "from hyperclust.io.columns import read_points\nfrom hyperclust.io.text import read_bytes\n\n"
-            f"name = {data.name!r}\n"
-            f"table = read_points(read_bytes(name), name, {data.columns!r})\n"
-            "points = table.points",
-            'table.labelled(labels)["cluster"]',
-        )
+        return None if data is None else PointScene(data, *table_code(data))
     if source == "draw":
         drawing = drawing_controls()
     else:

@@ -66,3 +66,14 @@ def table_upload(label: str, key: str, width: int | None = None, *, labels: bool
     for note in points.notes:
         st.warning(plain(note))
     return points
+
+
+def table_code(data: PointTable) -> tuple[str, str]:
+    """For an exported script: the code that sets `points`, and the expression for each row's label."""
+    return (
+        "from hyperclust.io.columns import read_points\nfrom hyperclust.io.text import read_bytes\n\n"
+        f"name = {data.name!r}\n"
+        f"table = read_points(read_bytes(name), name, {data.columns!r})\n"
+        "points = table.points",
+        'table.labelled(labels)["cluster"]',
+    )

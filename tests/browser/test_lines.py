@@ -124,3 +124,16 @@ def test_a_phone_needs_no_sideways_scrolling(visit, path):
     phone = visit(path, width=390, theme="dark")
     assert phone.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
     assert phone.page.locator(".js-plotly-plot").bounding_box()["width"] > 340
+
+
+def test_the_home_page_leads_in_and_settings_stay_on_their_own_page(visit):
+    visitor = visit("?outliers=400")
+    visitor.page.get_by_role("button", name="Explore it").click()
+    visitor.page.get_by_role("tab", name="Maxima").wait_for()
+    assert "outliers=60" in visitor.settle().share_link()
+
+    visitor.preset("Cores only").page.get_by_role("link", name="Faces").click()
+    visitor.page.get_by_role("heading", name="Faces").wait_for()
+    link = visitor.settle().share_link()
+    assert all(part in link for part in ("Faces?", "sigma=auto", "epsilon=auto", "refine=true"))
+    assert visitor.page.get_by_test_id("stAlert").filter(has_text="The link").count() == 0
