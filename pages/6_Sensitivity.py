@@ -58,7 +58,7 @@ def report(
             plain(f"{len(refused):,} of {len(results):,} runs were refused. The first: {refused.iloc[0]}")
         )
 
-    view, tab = frame.views(["Strip", "Table"])
+    view, tab = frame.views(["Strip", "Table"], key="below")
     with tab:
         if view == "Strip":
             sweep_views.strip(request, outcomes, summary)

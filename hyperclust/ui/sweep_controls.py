@@ -1,4 +1,8 @@
-"""The Sensitivity page's controls, which make a plan, and its presets."""
+"""The Sensitivity page's controls, which make a plan, and its presets.
+
+Their URL keys differ from those of the pages that a cell opens: Streamlit will not switch pages
+with a parameter that a widget of the current page holds.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +18,7 @@ from hyperclust.sweeps.plan import Plan, make_plan
 from hyperclust.sweeps.tasks import TASKS, OwnData, Task
 from hyperclust.ui import controls
 from hyperclust.ui.controls import Preset
-from hyperclust.ui.parameters import epsilon_slider, sigma_slider
+from hyperclust.ui.parameters import EPSILON_HELP, SIGMA_HELP
 from hyperclust.ui.state import current_run
 from hyperclust.ui.uploads import table_upload
 
@@ -30,6 +34,8 @@ _RANGES: dict[str, Any] = {
 }
 _RANGES |= {"outliers": (0, 1000), "count": (0, 10), "points": (5, 200)}
 _HELP = {
+    "sigma": SIGMA_HELP,
+    "epsilon": EPSILON_HELP,
     "noise": "The standard deviation added to each coordinate or pixel.",
     "outliers": "Uniform points, strangers' faces, or in matching the points replaced by clutter.",
     "count": "How many lines, circles, planes or people the scene has.",
@@ -64,16 +70,12 @@ def _preset(experiment: Experiment) -> Preset:
     task, names = experiment.task, [*experiment.swept, "nothing"]
     values: dict[str, Any] = {"task": task, f"{task}_across": LABELS[names[0]]}
     values |= {f"{task}_against": LABELS.get(names[1], "nothing"), "trials": experiment.trials}
-    values |= {"told": experiment.count_given, "tune": experiment.tuned}
+    values |= {"tell": experiment.count_given, "tune": experiment.tuned}
     values |= {method: method in experiment.methods for method in TASKS[task].methods}
     for name, span in experiment.swept.items():
         ends = [_typed(name, end) for end in span[:2]]
         values |= dict(zip(_span_keys(task, name), [*ends, span.steps], strict=True))
-    for name, value in experiment.fixed.items():
-        if name in ("sigma", "epsilon"):
-            values[name] = f"1/{shown(name, value):g}" if name == "epsilon" else f"{value:g}"
-        else:
-            values[f"{task}_{name}"] = value
+    values |= {f"{task}_{name}": _typed(name, value) for name, value in experiment.fixed.items()}
     return Preset(experiment.claim, values)
 
 
@@ -141,7 +143,7 @@ def sweep_request() -> Request:
     trials = controls.slider(
         "Trials", "trials", 1, 50, 5, help="Scenes for each cell; on your own data, random subsets of it."
     )
-    seed = controls.seed()
+    seed = controls.number("First seed", "first_seed", 0, 999_999, 0, help="Each trial takes the next seed.")
 
     controls.section("Methods")
     methods = [key for key in task.methods if controls.toggle(METHODS[key], key, True, help=_HELP[key])]
@@ -150,7 +152,7 @@ def sweep_request() -> Request:
     else:
         label = "Tell them det A" if name == "matching" else "Tell them the count"
         told = controls.toggle(
-            label, "told", help="Give the methods this part of the truth, as the paper does."
+            label, "tell", help="Give the methods this part of the truth, as the paper does."
         )
     tuned = "sigma" not in given and controls.toggle(
         "Tune σ_d", "tune", help=f"Try {TUNING_STEPS} values in every cell, and show each method at its best."
@@ -221,21 +223,13 @@ def _number_style(name: str) -> dict[str, Any]:
 
 
 def _fixed(prefix: str, task: Task, swept: Mapping[str, Any]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    if task.parameters.keys() - swept.keys():
+    held = {name: parameter.default for name, parameter in task.parameters.items() if name not in swept}
+    if held:
         controls.section("Held fixed")
-    for name, parameter in task.parameters.items():
-        if name in swept:
-            continue
-        if name in ("sigma", "epsilon"):
-            span = parameter.span
-            slider = sigma_slider(span.first / 2, 2 * span.last) if name == "sigma" else epsilon_slider(100)
-            slider.show()
-            values[name] = slider.value
-        else:
-            low, high = _RANGES[name]
-            label, default = LABELS[name].capitalize(), _typed(name, parameter.default)
-            values[name] = controls.number(
-                label, f"{prefix}_{name}", low, high, default, help=_HELP[name], **_number_style(name)
-            )
-    return values
+    for name, default in held.items():
+        label = LABELS[name] if default == "auto" else LABELS[name].capitalize()
+        typed = None if default == "auto" else _typed(name, default)
+        options = {"help": _HELP[name], "placeholder": "auto", **_number_style(name)}
+        value = controls.number(label, f"{prefix}_{name}", *_RANGES[name], typed, **options)
+        held[name] = default if value is None else 1 / value if name == "epsilon" else value
+    return held

@@ -8,7 +8,7 @@ from hyperclust.datasets.points import make_lines
 
 OURS = "refined=false&game=false&averaging=false"
 MAP = (
-    f"Sensitivity?{OURS}&trials=1&seed=5&lines_against=1/ε&lines_outliers=45&lines_sigma_from=0.01"
+    f"Sensitivity?{OURS}&trials=1&first_seed=5&lines_against=1/ε&lines_outliers=45&lines_sigma_from=0.01"
     "&lines_sigma_to=0.09&lines_sigma_steps=3&lines_epsilon_from=12&lines_epsilon_to=27&lines_epsilon_steps=2"
 )
 
