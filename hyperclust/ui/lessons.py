@@ -14,7 +14,7 @@ from hyperclust.plots.lessons import affinity, climbing, density, rivals, simple
 from hyperclust.plots.lessons.exhibit import Exhibit
 from hyperclust.plots.theme import to_html
 from hyperclust.ui import controls, frame
-from hyperclust.ui.exports import _download as download
+from hyperclust.ui.exports import download
 from hyperclust.ui.state import current_run
 
 LINES, GRAPHS = "pages/1_Lines.py", "pages/4_Graphs.py"

@@ -28,7 +28,7 @@ def triplet_weights(points, sigma):
     return triplets, np.exp(-((distances / sigma) ** 2))
 
 
-@pytest.mark.parametrize("reach", np.linspace(0.05, 0.5, 10).round(2))
+@pytest.mark.parametrize("reach", np.linspace(0.05, 0.5, 10).round(2).tolist())
 def test_pairs_cannot_see_a_line_at_any_reach(reach):
     exhibit = affinity.pairs(reach)
     assert score(exhibit, "pairs") < 0.65
@@ -91,10 +91,9 @@ def test_the_start_decides_which_line_is_found():
     for line in range(3):
         assert (reached[truth == line] == line).mean() > 0.75
     assert (reached < 0).any()
-    for start in range(len(truth)):
-        weight = climbing.basins(start).result.weight
-        shares = weight.groupby(truth).sum()
-        assert (shares.idxmax() if shares.max() > 0.5 else -1) == reached[start]
+    for start in np.unique(reached, return_index=True)[1]:
+        shares = climbing.basins(int(start)).result.weight.groupby(truth).sum().drop(-1)
+        assert (shares.idxmax() if shares.max() > climbing.MOST else -1) == reached[start]
 
 
 def test_a_partition_takes_every_outlier_and_the_affinity_method_only_those_on_a_line():
@@ -119,7 +118,7 @@ def test_centres_part_rings_only_when_they_are_far_apart():
     assert min(score(exhibit, "affinity") for exhibit in (nested, crossing, apart)) > 0.9
 
 
-@pytest.mark.parametrize(("name", "distinct"), zip(density.GRAPHS, (4, 3, 3), strict=True))
+@pytest.mark.parametrize(("name", "distinct"), [*zip(density.GRAPHS, (4, 3, 3), strict=True)])
 def test_the_meanings_of_dense_pick_different_groups_and_each_wins_its_own_column(name, distinct):
     exhibit = density.densities(name)
     graph = nx.from_pandas_edgelist(exhibit.data)

@@ -91,7 +91,8 @@ def ensemble(size: int) -> Exhibit:
             Panel("The straightest groups found", BURIED.picture(labels, under=webs), LEFT, WHOLE),
             Panel("How well their triplets agree", graph, RIGHT_GRAPH, WHOLE),
         ],
-        f"With {counted(comb(size, 3), 'triplet')} voting, the line's points score **{real:.2f}**, the outliers **{luck:.2f}**.",
+        f"With {counted(comb(size, 3), 'triplet')} voting, the line's points score "
+        f"**{real:.2f}**, the outliers **{luck:.2f}**.",
         {"group": labels},
         sigma=BURIED_SIGMA,
         epsilon=f"1/{size}",

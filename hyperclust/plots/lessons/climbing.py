@@ -33,6 +33,8 @@ SINGLE_SIGMA, SINGLE_START = 0.03, 4
 THREE = Stage.of_lines(3, 25, 25, 0.01, seed=247)
 THREE_SIGMA, THREE_SIZE = 0.02, 15
 LAST_STEP = 60
+# A maximum is on a line if this much of its weight is.
+MOST = 0.75
 
 
 def cap(size: int) -> Exhibit:
@@ -49,24 +51,21 @@ def cap(size: int) -> Exhibit:
         "marker": {"color": tints[order].tolist()},
         "hovertemplate": "x = %{y:.3f}<extra></extra>",
     }
-    level = min(1 / size, TALLEST_BAR)
+    name = "no cap" if size == 1 else f"cap ε = 1/{size}" + " ↑" * (1 / size > TALLEST_BAR)
+    left_out = rings(ROUGH.points[on_line & (x == 0)], 9, colour(0))
     graph = figure(
         [bars, curve([0, 52], [1 / size] * 2, INK, width=1.5, dash="dash")],
         xaxis=axis("points, heaviest first", range=[0, 52], showgrid=False),
         yaxis=axis("weight x", range=[0, 1.1 * TALLEST_BAR]),
-        annotations=[
-            caption(
-                f"cap ε = 1/{size}" + " ↑" * (level < 1 / size), x=52, y=level, xanchor="right", yshift=10
-            )
-        ],
+        annotations=[caption(name, x=52, y=min(1 / size, TALLEST_BAR), xanchor="right", yshift=10)],
     )
     return ROUGH.exhibit(
         [
-            Panel("The maximum; area is weight", ROUGH.weighted(x, tints), LEFT, WHOLE),
+            Panel("The maximum; area is weight", ROUGH.weighted(x, tints, under=[left_out]), LEFT, WHOLE),
             Panel("Its weights", graph, RIGHT_GRAPH, WHOLE),
         ],
         f"The cluster holds **{np.count_nonzero(x[on_line])}** of the line's {on_line.sum()} points, "
-        f"and {counted(np.count_nonzero(x[~on_line]), 'outlier')} (red).",
+        f"and {counted(np.count_nonzero(x[~on_line]), 'outlier')} (red). Blue rings are the points left out.",
         {"weight": x},
         sigma=ROUGH_SIGMA,
         epsilon=f"1/{size}",
@@ -119,7 +118,7 @@ def game(step: int) -> Exhibit:
         prior="poor",
         start=SINGLE_START,
     )
-    return replace(exhibit, height=520)
+    return replace(exhibit, height=520, stacks=False)
 
 
 @cache
@@ -128,11 +127,9 @@ def _basins() -> tuple[AffinityClustering, Indices]:
     fit = AffinityClustering("line", sigma=THREE_SIGMA, epsilon=1 / THREE_SIZE, refine=False).fit(
         THREE.points
     )
-    reached = np.full(len(THREE.points), -1)
-    for peak in fit.maxima():
-        shares = np.bincount(THREE.truth[peak.core] + 1, peak.weights)
-        reached[peak.starts] = shares.argmax() - 1 if shares.max() > 0.5 else -1
-    return fit, reached
+    ends = np.array([fit.trace(start).x[-1] for start in range(len(THREE.points))])
+    shares = ends @ (THREE.truth[:, None] == np.arange(3))
+    return fit, np.where(shares.max(axis=1) > MOST, shares.argmax(axis=1), -1)
 
 
 def basins(start: int) -> Exhibit:

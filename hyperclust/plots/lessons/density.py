@@ -72,4 +72,5 @@ def densities(name: str) -> Exhibit:
         pd.DataFrame({"node": graph.nodes} | members),
         query | {"view": "All methods", "epsilon": "auto", "conductance": "auto", "groups": 1},
         height=480,
+        stacks=False,
     )

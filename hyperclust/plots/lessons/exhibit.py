@@ -13,7 +13,7 @@ from hyperclust.datasets.strokes import make_drawing
 from hyperclust.metrics import aligned_labels, f_measure
 from hyperclust.plots.mosaic import Panel, mosaic
 from hyperclust.plots.points import points_figure
-from hyperclust.plots.theme import OUTLIER, Figure, colour
+from hyperclust.plots.theme import OUTLIER, Figure
 
 ROW_HEIGHT = 370
 LEFT, RIGHT, WHOLE = (0, 0.48), (0.52, 1), (0, 1)
@@ -31,6 +31,7 @@ class Exhibit:
         data: The scene, a row for each point or edge.
         result: What was computed from it.
         query: The URL parameters that open this state on the full page.
+        stacks: Whether a phone stacks the panels. Many would push the control out of sight.
     """
 
     panels: Sequence[Panel]
@@ -39,10 +40,11 @@ class Exhibit:
     result: pd.DataFrame
     query: Mapping[str, Any]
     height: int = ROW_HEIGHT
+    stacks: bool = True
 
     def figure(self, stacked: bool = False) -> Figure:
         """The panels in one figure. It cannot be dragged, so that a finger on it scrolls the page."""
-        spec = mosaic(self.panels, height=self.height, stacked=stacked)
+        spec = mosaic(self.panels, height=self.height, stacked=stacked and self.stacks)
         for name, settings in spec["layout"].items():
             if name.startswith("yaxis") and "scaleanchor" in settings:
                 settings["scaleanchor"] = settings["anchor"]
@@ -104,7 +106,7 @@ class Stage:
         picture = self.picture(aligned, models, under=under)
         return Panel(f"{title} · F {f_measure(self.truth, labels):.2f}", picture, across, WHOLE)
 
-    def weighted(self, x: Floats, tints: Any = colour(0), *, under: Sequence[dict[str, Any]] = ()) -> Figure:
+    def weighted(self, x: Floats, tints: Any, *, under: Sequence[dict[str, Any]] = ()) -> Figure:
         """Every point in grey, and over each a dot whose area is its weight."""
         held = holders(x)
         marker = {

@@ -37,7 +37,8 @@ def partition(outliers: int) -> Exhibit:
             stage.scored("Affinity method", fit.labels_, RIGHT, fit.clusters_),
         ],
         f"Of {outliers} outliers, the partition puts **{taken[0]}** in clusters, "
-        f"and the affinity method **{taken[1]}**. With a spare part thrown away, the partition's F is {rescued:.2f}.",
+        f"and the affinity method **{taken[1]}**. "
+        f"With a spare part thrown away, the partition's F is {rescued:.2f}.",
         {"partition": parts.labels_, "affinity": fit.labels_},
         sigma=PARTITION_SIGMA,
         told="false",
@@ -64,7 +65,8 @@ def centres(distance: float) -> Exhibit:
     wrong = [np.count_nonzero(aligned_labels(stage.truth, m.labels_) != stage.truth) for m in (means, fit)]
     return stage.exhibit(
         panels,
-        f"Of {len(stage.points)} points, k-means misplaces **{wrong[0]}** and the affinity method **{wrong[1]}**.",
+        f"Of {len(stage.points)} points, k-means misplaces **{wrong[0]}** "
+        f"and the affinity method **{wrong[1]}**.",
         {"k-means": means.labels_, "affinity": fit.labels_},
         shape="circles",
     )
@@ -79,6 +81,7 @@ def failures(kind: str) -> Exhibit:
             Panel("What was planted", stage.picture(stage.truth), LEFT, WHOLE),
             stage.scored("What is found", fit.labels_, RIGHT, fit.clusters_),
         ],
-        f"{counted(stage.truth.max() + 1, 'structure')} planted, {counted(len(fit.clusters_), 'line')} found.",
+        f"{counted(stage.truth.max() + 1, 'structure')} planted, "
+        f"{counted(len(fit.clusters_), 'line')} found.",
         {"cluster": fit.labels_},
     )

@@ -10,7 +10,7 @@ from hyperclust.affinities.hypergraph import Hypergraph
 from hyperclust.arrays import Floats
 from hyperclust.plots.lessons.exhibit import WHOLE, Exhibit, curve, marks, rings
 from hyperclust.plots.mosaic import Panel, caption
-from hyperclust.plots.theme import BAD, FAINT, INK, PALETTE, Figure, axis, figure, translucent
+from hyperclust.plots.theme import BAD, INK, PALETTE, Figure, axis, figure, translucent
 from hyperclust.solver.trace import Trace, trace_ascent
 
 NAMES = "ABC"
@@ -112,7 +112,7 @@ def _parabola(run: Trace, limits: dict[str, float]) -> Figure:
     return figure(
         [
             *walls,
-            curve(possible, heights[0], FAINT, width=4),
+            curve(possible, heights[0], translucent(INK, 0.4), width=4),
             curve(made, heights[1], MOVE, width=4),
             marks(np.array([[run.alphas[0], run.f[1]]]), {"color": MOVE, "size": 10}) | {"hoverinfo": "skip"},
         ],
