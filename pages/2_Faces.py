@@ -42,7 +42,7 @@ def show(scene: FaceScene) -> None:
     figure: Figure | None = None
     with tab, frame.messages():
         if view == "Result":
-            figure = gallery_figure(faces, labels)
+            figure = gallery_figure(faces, labels, narrow=frame.narrow())
             frame.chart(figure, "main")
             score = {} if truth is None else {"F against the truth": f"{f_measure(truth, labels):.2f}"}
             frame.facts({"Clusters": len(fit.clusters_), "Ungrouped": f"{(labels < 0).sum():,}"} | score)

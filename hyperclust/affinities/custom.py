@@ -76,6 +76,6 @@ class CustomAffinity(Affinity):
         worst = np.abs(weights - rolled).argmax()
         if abs(weights[worst] - rolled[worst]) > 1e-3 * weights.max() + 1e-12:
             raise InputError(
-                f"{self._name}.weights must not depend on the order within a tuple, but {tuples[worst].tolist()} "
-                f"weighs {weights[worst]:.4g} one way and {rolled[worst]:.4g} another."
+                f"{self._name}.weights must not depend on the order within a tuple, but "
+                f"{tuples[worst].tolist()} weighs {weights[worst]:.4g} one way and {rolled[worst]:.4g} another."
             )

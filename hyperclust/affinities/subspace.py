@@ -57,6 +57,8 @@ class SubspaceAffinity(ScaledAffinity):
                 f"Rows with {n_features} feature(s) all lie in one subspace of dimension {dimension}. "
                 "Give more columns or a lower dimension."
             )
+        # Growth, not the core's last digits, decides membership; and above k = 4 a weight is costly.
+        self.budget = 40_000 if self.order <= 4 else 5_000
         self.blank = ~self.units.any(axis=1)
         self.gram = self.units @ self.units.T if self.n_vertices <= MAX_STORED_ROWS else None
 

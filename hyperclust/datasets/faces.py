@@ -90,7 +90,7 @@ def make_faces(
 
 @lru_cache(maxsize=128)
 def make_face(*identity: int) -> Face:
-    """The person that these numbers stand for: their features, skin and hair, and perhaps a beard or glasses."""
+    """The person that these numbers stand for: features, skin, hair, and perhaps a beard or glasses."""
     rng = np.random.default_rng(identity)
     draw = rng.uniform
     apart, eye_y, eye_size = draw(0.26, 0.38), draw(-0.24, -0.1), draw(0.11, 0.16)

@@ -68,7 +68,7 @@ def read_images(files: Iterable[File]) -> ImageSet:
 
 
 def _is_wanted(name: str) -> bool:
-    """Hidden files include the `._name.jpg` that macOS adds to archives. Yale's ambient shots have no light."""
+    """macOS adds hidden `._name.jpg` files to archives, and Yale's ambient shots have no light."""
     path = PurePosixPath(name)
     is_image = path.suffix[1:].lower() in IMAGE_SUFFIXES
     return is_image and not path.name.startswith(".") and not _YALE_AMBIENT.match(path.name)

@@ -42,13 +42,14 @@ def sheet(
     step = np.array([width + GAP, height + GAP])
     corners, shapes, titles, top = np.full((len(images), 2), np.nan), [], [], 0
     for title, colour, rows in bands:
-        top += round(0.035 * across * step[0]) if title else GAP
+        top += round(max(0.035 * across, 0.4) * step[0]) if title else GAP
         lines, columns = np.divmod(np.arange(len(rows)), across)
         corners[rows] = np.column_stack([columns, lines]) * step + (GAP, top + GAP)
-        right, bottom = corners[rows].max(axis=0) + step
-        box = {"x0": 0, "y0": top, "x1": right, "y1": bottom, "line": {"width": 0}}
+        (right, bottom), (last, _) = corners[rows].max(axis=0) + step, corners[rows[-1]] + step
+        notch = bottom - step[1]
+        outline = f"M0,{top}H{right}V{notch}H{last}V{bottom}H0Z"
         shapes.append(
-            {"type": "rect", "xref": "x", "yref": "y", "layer": "below", "fillcolor": colour, **box}
+            {"type": "path", "path": outline, "layer": "below", "fillcolor": colour, "line": {"width": 0}}
         )
         if title:
             titles.append(caption(title, x=0, y=top, xref="x", yref="y", xanchor="left", yanchor="bottom"))
@@ -72,8 +73,10 @@ def sheet(
     return Sheet(corners + np.array([width, height]) / 2, layout)
 
 
-def _grouped(faces: ImageSet, labels: Indices, *, titled: bool, opacity: float = 1) -> Sheet:
-    """A band for each cluster and one for the ungrouped. Past the limit, each shows its share, mistakes first."""
+def _grouped(
+    faces: ImageSet, labels: Indices, *, titled: bool, opacity: float = 1, narrow: bool = False
+) -> Sheet:
+    """A band for each cluster and one for the ungrouped. Past the limit, mistakes are shown first."""
     share, wrong = min(1, MAX_THUMBNAILS / len(labels)), _mistakes(faces, labels)
     bands = []
     for label in sorted(set(labels.tolist()), key=lambda label: (label < 0, label)):
@@ -87,7 +90,7 @@ def _grouped(faces: ImageSet, labels: Indices, *, titled: bool, opacity: float =
     sizes = np.array([len(rows) for *_, rows in bands])
     # The number to a line that lets the thumbnails be largest in a frame about 3 wide to 2 high.
     across = min(range(8, 60), key=lambda count: max(count, 1.7 * np.ceil(sizes / count).sum()))
-    return sheet(faces.images**0.8, bands, across, opacity)
+    return sheet(faces.images**0.8, bands, 5 if narrow else across, opacity)
 
 
 def _mistakes(faces: ImageSet, labels: Indices) -> np.ndarray:
@@ -95,10 +98,18 @@ def _mistakes(faces: ImageSet, labels: Indices) -> np.ndarray:
 
 
 def gallery_figure(
-    faces: ImageSet, labels: Indices, *, chosen: Sequence[int] = (), small: bool = False, height: int = 620
+    faces: ImageSet,
+    labels: Indices,
+    *,
+    chosen: Sequence[int] = (),
+    small: bool = False,
+    narrow: bool = False,
+    height: int = 600,
 ) -> Figure:
     """Each cluster as a gallery. `labels` must be numbered as the truth is, for mistakes to be marked."""
-    laid = _grouped(faces, labels, titled=not small)
+    laid = _grouped(faces, labels, titled=not small, narrow=narrow)
+    if narrow:
+        height = 24 + round(350 * laid.layout["yaxis"]["range"][0] / laid.layout["xaxis"]["range"][1])
     corner = laid.centres + np.array([0.3, -0.33]) * faces.images.shape[:0:-1]
 
     def marks(name: str, rows: Any, shape: str, colour: str) -> dict[str, Any]:
@@ -136,7 +147,9 @@ def gallery_figure(
     elif len(wrong):
         traces.append(marks("mistake", wrong, "x", theme.BAD))
     margin = {"l": 0, "r": 0, "t": 0 if small else 24, "b": 0}
-    return theme.figure(traces, height=height, margin=margin, showlegend=not small, **laid.layout)
+    return theme.figure(
+        traces, height=height, margin=margin, showlegend=not small, meta="stacked", **laid.layout
+    )
 
 
 def faces_picture(trace: Trace, faces: ImageSet, labels: Indices, start: int | None) -> Picture:

@@ -62,7 +62,7 @@ def hyperedge(faces: ImageSet, labels: Indices, fit: Any) -> Figure:
         rf"$d^2 = s_{order}^2 / (s_1^2 + \dots + s_{order}^2)$, and the weight is $\exp(-d^2/\sigma_d^2)$. "
         "Click another person's face to swap it in, and watch the last singular value rise."
     )
-    gallery = gallery_figure(faces, labels, chosen=rows, height=480)
+    gallery = gallery_figure(faces, labels, chosen=rows, narrow=frame.narrow(), height=560)
     frame.chart(gallery, "main", on_select=take_clicked, selection_mode="points")
     return figure
 

@@ -31,6 +31,9 @@ class GapEvidence(Evidence):
         super().__init__(affinity, rng)
         # Any k − 1 vertices can found a structure; no search tries more than n³ of them.
         self._log_trials = log(max(1, min(comb(self.n, self.order - 1), self.n**3)) * self.n)
+        if isinstance(affinity, CustomAffinity) and affinity.has_model:
+            # A fitted model has more ways to be lucky than one through k − 1 vertices.
+            self._log_trials += log(100)
         # An empty band counts for more at a higher order, where more hyperedges vouch for each member.
         self._widths = BAND_WIDTHS[10 ** (self.order / 2) >= BAND_WIDTHS]
         self._heaviest = 0.0
@@ -71,8 +74,10 @@ class GapEvidence(Evidence):
         founders = self.order - 1
         sizes = np.arange(self.order + 1, n_near + 1)
         inner = ascending[sizes - 1, None]
-        # Nothing is known about the space beyond the farthest vertex.
-        outer = np.minimum(inner * self._widths, ascending[-1])
+        # The band stops at the median outsider: farther out, it would leave the data and look empty.
+        outer = np.minimum(
+            inner * self._widths, ascending[np.minimum((sizes + self.n) // 2, self.n - 1), None]
+        )
         inside = sizes[:, None] - founders
         total = np.maximum(np.searchsorted(ascending, outer) - founders, inside)
         share, chance = inside / total, inner / outer

@@ -136,7 +136,7 @@ class LinkEvidence(Evidence):
         return best
 
     def _assess(self, trail: Indices, inner: Floats, counts: Indices, n_seed: int) -> tuple[Floats, Floats]:
-        """For each prefix: −log of how many such sets chance gives, and its merit (−∞ if it does not count)."""
+        """For each prefix: −log of how many such sets chance gives, and its merit (−∞ if no group)."""
         sizes = np.arange(1, len(trail) + 1)
         tuples = np.maximum(np.exp(_log_comb(sizes, self.order)), 1)
         density = inner / tuples

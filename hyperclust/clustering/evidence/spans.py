@@ -3,20 +3,21 @@
 from math import log, sqrt
 
 import numpy as np
-from scipy.linalg import eigvalsh, solve_triangular
+from scipy.linalg import solve_triangular
 
 from hyperclust.affinities.subspace import SubspaceAffinity
-from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
+from hyperclust.arrays import Floats, Indices, Mask
+from hyperclust.clustering.evidence import gram_algebra
 from hyperclust.clustering.evidence.base import Group
 from hyperclust.clustering.evidence.gaps import SubspaceGapEvidence
 from hyperclust.solver.priors import heaviest_prior
 
-# No row counts as explained beyond this share of its energy, which keeps the Gram matrix invertible.
-RIDGE = 1.2e-3
 # The least typical margin of a group, the least tie of a member over the median one, and the least median.
 LEAST_MARGIN = 0.5
 LEAST_TIE = 0.27
 LEAST_MEDIAN_TIE = 0.9
+# The least tie of any member, the least margin of a newcomer, and the least isolation of a majority.
+TIE_FLOOR, JOINING_MARGIN, MAJORITY_ISOLATION = 0.35, -0.8, -1.4
 # Parts with a weaker bond than SPLIT are two groups, and with a stronger one than JOIN are one.
 # More data explains more of any bond away, so both also stay under BOND_BY_SIZE / √n.
 SPLIT, JOIN, BOND_BY_SIZE = 0.11, 0.18, 1.1
@@ -46,8 +47,8 @@ class SpanEvidence(SubspaceGapEvidence):
         copies = (np.abs(affinity.gram) > 1 - 1e-4) | np.eye(self.n, dtype=bool)
         self._rows, self._slots = np.unique(copies.argmax(axis=1), return_inverse=True)
         self._gram = affinity.gram[np.ix_(self._rows, self._rows)]
-        np.fill_diagonal(self._gram, 1 + RIDGE)
-        self._gram -= np.diag(_excess_noise(self._gram))
+        np.fill_diagonal(self._gram, 1 + gram_algebra.RIDGE)
+        self._gram -= np.diag(gram_algebra.excess_noise(self._gram))
         self._precision = np.linalg.inv(self._gram)
         self._least_bond = BOND_BY_SIZE / sqrt(len(self._rows))
 
@@ -71,16 +72,28 @@ class SpanEvidence(SubspaceGapEvidence):
         # A trail may stray through outliers or another group first. One from its midst does not.
         for start in best[np.linspace(len(best) - 1, 0, RESTARTS, endpoint=False).astype(int), None]:
             best, isolation = max((best, isolation), self._cut(start, allowed), key=lambda cut: cut[1])
-        settled = self._settle(self._smallest_part(best)) if np.isfinite(isolation) else None
-        if settled is not None:
-            return self._as_group(self._completed(settled))
+        candidates = [best] if np.isfinite(isolation) else []
+        if allowed.sum() < min(MAX_TRAIL, len(allowed)):
+            # If no trail stays clear of the outliers, a group may be what is left when they fall away.
+            candidates.append(np.flatnonzero(allowed))
+        for candidate in candidates:
+            settled = self._settle(self._smallest_part(candidate))
+            if settled is not None and len(part := self._smallest_part(settled)) < len(settled):
+                settled = self._settle(part)
+            if settled is not None:
+                found = self._as_group(self._completed(settled))
+                # Most of the data always has a wide margin over the rest.
+                if 2 * len(found.members) <= self.n or found.merit > MAJORITY_ISOLATION:
+                    return found
         # A group too large for a trail, or with nothing outside it, shows in its spectrum instead.
         group = super().grow(seed, free) if self._is_flat(seed) else None
         return group if group and self._is_flat(group.members) else None
 
     def _trail(self, first: Indices, allowed: Mask, limit: int) -> tuple[Indices, Floats]:
         limit = min(limit, len(self._rows))
-        return _trail(self._gram, self._precision, first.astype(np.int64), allowed.copy(), limit)
+        return gram_algebra.greedy_trail(
+            self._gram, self._precision, first.astype(np.int64), allowed.copy(), limit
+        )
 
     def _cut(self, first: Indices, allowed: Mask) -> tuple[Indices, float]:
         """The most isolated prefix of the trail from `first`, and its isolation."""
@@ -125,18 +138,22 @@ class SpanEvidence(SubspaceGapEvidence):
 
     def _smallest_part(self, slots: Indices) -> Indices:
         """Cut the set down while it has two parts that are separate groups."""
+        if len(slots) < 2 * self.smallest:
+            return slots
         allowed = np.isin(np.arange(len(self._rows)), slots)
-        for first in slots[[-1, 0], None] if len(slots) >= 2 * self.smallest else ():
+        sizes = np.arange(self.smallest, len(slots) - self.smallest + 1)
+        ordered = slots[gram_algebra.fiedler_order(self._precision[np.ix_(slots, slots)])]
+        weakest, part = min(SPLIT, self._least_bond), slots
+        for first in (ordered, ordered[::-1], ordered[:1], ordered[-1:]):
             trail, factors = self._trail(first, allowed, len(slots))
-            sizes = np.arange(self.smallest, len(trail) - self.smallest + 1)
             margins = self._member_ties(trail, factors)[1].sum(axis=1)[sizes - 1]
             bonds = np.where(margins > LEAST_MARGIN * sizes, self._bonds(trail)[sizes - 1], np.inf)
-            if bonds.min() < min(SPLIT, self._least_bond):
-                return self._smallest_part(trail[: sizes[bonds.argmin()]])
-        return slots
+            if bonds.min() < weakest:
+                weakest, part = bonds.min(), trail[: sizes[bonds.argmin()]]
+        return slots if part is slots else self._smallest_part(part)
 
     def _completed(self, slots: Indices) -> Indices:
-        """Add a further part that is bound to the group, as a face's side-lit images are to its frontal ones."""
+        """Add a further part that is bound to the group, as side-lit images are to frontal ones."""
         size = len(slots)
         trail, isolation = self._isolations(slots, np.ones(len(self._rows), bool), min(4 * size, MAX_TRAIL))
         beyond = np.append(isolation[size - 1 :], -np.inf)
@@ -151,15 +168,21 @@ class SpanEvidence(SubspaceGapEvidence):
         return slots
 
     def _bonds(self, trail: Indices) -> Floats:
-        """For each cut of the trail: what the two parts tell of each other, given all else, over their ties."""
+        """For each cut: what the two parts tell of each other, given all else, over their ties."""
         block = self._precision[np.ix_(trail, trail)]
-        heads, tails = _log_determinants(block), _log_determinants(block[::-1, ::-1])[::-1]
+        heads, tails = (
+            gram_algebra.log_determinants(block),
+            gram_algebra.log_determinants(block[::-1, ::-1])[::-1],
+        )
         ties = np.log(block.diagonal() * np.linalg.inv(block).diagonal()).clip(min=1e-9).cumsum()
         return (heads[:-1] + tails[1:] - heads[-1]) / np.sqrt(ties[:-1] * (ties[-1] - ties[:-1]))
 
     def _measure(self, slots: Indices) -> tuple[Floats, Floats, Floats]:
         """Every row's tie, margin and squared distance to the group, itself left out of both sides."""
-        inside, outside = _conditional(self._gram, slots), 1 / _conditional(self._precision, slots)
+        inside, outside = (
+            gram_algebra.conditional(self._gram, slots),
+            1 / gram_algebra.conditional(self._precision, slots),
+        )
         return np.log(outside * self._precision.diagonal()), np.log(outside / inside), inside
 
     def _settle(self, slots: Indices) -> Indices | None:
@@ -169,7 +192,10 @@ class SpanEvidence(SubspaceGapEvidence):
             ties, margins, _ = self._measure(slots)
             # A group that holds most of the data explains strangers too, for want of anything else.
             balance = log(len(slots) / (len(self._rows) - len(slots)))
-            settled = np.flatnonzero(ties > LEAST_TIE * np.median(ties[slots]) + 0.4 * max(balance + 0.5, 0))
+            least = max(LEAST_TIE * np.median(ties[slots]), TIE_FLOOR) + 0.4 * max(balance + 0.5, 0)
+            # A row that others explain far better would bring its whole group along.
+            margins_allow = (margins > JOINING_MARGIN) | np.isin(np.arange(len(ties)), slots)
+            settled = np.flatnonzero((ties > least) & margins_allow)
             if not self.smallest <= len(settled) < len(self._rows):
                 return None
             if np.array_equal(settled, slots):
@@ -186,67 +212,3 @@ class SpanEvidence(SubspaceGapEvidence):
         fit = -np.log(distances[self._slots[members]]) / 2
         isolation = self._isolations(slots, np.zeros(len(self._rows), bool), len(slots))[1][-1]
         return Group(members, fit, float(margins[slots].sum()) / log(10), float(isolation))
-
-
-def _excess_noise(gram: Floats) -> Floats:
-    """The energy in each row that is its own noise, beyond a little. Left in, it would level all ties."""
-    own = 1 / np.linalg.inv(gram).diagonal()
-    if np.median(own) < 4 * RIDGE:
-        return np.zeros(len(gram))
-    # The Gram matrix stays positive definite while less than this multiple of `own` is taken off.
-    most = eigvalsh(gram / np.sqrt(own[:, None] * own), subset_by_index=[0, 0])[0]
-    return np.maximum(0.85 * most * np.minimum(own, 2 * np.median(own)) - 3 * RIDGE, 0)
-
-
-def _log_determinants(matrix: Floats) -> Floats:
-    """Those of the leading blocks of a positive definite matrix."""
-    return 2 * np.log(np.linalg.cholesky(matrix).diagonal()).cumsum()
-
-
-def _conditional(matrix: Floats, slots: Indices) -> Floats:
-    """The Schur complement of each diagonal entry, given the other rows of `slots`."""
-    inverse, columns = np.linalg.inv(matrix[np.ix_(slots, slots)]), matrix[slots]
-    left = matrix.diagonal() - np.einsum("sv,sv->v", inverse @ columns, columns)
-    left[slots] = 1 / inverse.diagonal()
-    return np.maximum(left, 1e-12)
-
-
-@vector_kernel
-def _condition(matrix: Floats, factor: Floats, left: Floats, row: int, step: int) -> None:
-    """One step of Cholesky's method, with `row` as the pivot. `left` is the diagonal that remains."""
-    scale = 1 / np.sqrt(left[row])
-    for column in range(len(left)):
-        factor[step, column] = matrix[row, column] * scale
-    for earlier in range(step):
-        share = factor[earlier, row] * scale
-        for column in range(len(left)):
-            factor[step, column] -= share * factor[earlier, column]
-    for column in range(len(left)):
-        left[column] -= factor[step, column] ** 2
-
-
-@vector_kernel
-def _trail(
-    gram: Floats, precision: Floats, first: Indices, allowed: Mask, limit: int
-) -> tuple[Indices, Floats]:
-    """After `first`, add the allowed row that is nearest to the set and most tied to it, up to `limit` rows.
-
-    Returns the rows in that order, and the Cholesky factors of both matrices with them as pivots.
-    """
-    n = len(gram)
-    trail, left, factors = np.empty(limit, np.int64), np.empty((2, n)), np.empty((2, limit, n))
-    for row in range(n):
-        left[0, row], left[1, row] = gram[row, row], precision[row, row]
-    start, length = first[0], 0
-    while start >= 0 and length < limit:
-        trail[length], allowed[start] = start, False
-        _condition(gram, factors[0], left[0], start, length)
-        _condition(precision, factors[1], left[1], start, length)
-        start, lowest, length = -1, np.inf, length + 1
-        for row in range(n):
-            remoteness = left[0, row] * (left[1, row] / precision[row, row]) ** 3
-            if allowed[row] and remoteness < lowest:
-                start, lowest = row, remoteness
-        if length < len(first):
-            start = first[length]
-    return trail[:length], factors[:, :length]

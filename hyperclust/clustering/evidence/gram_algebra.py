@@ -1,0 +1,84 @@
+"""Distances to spans, from a Gram matrix and its inverse alone: no pixel is visited."""
+
+import numpy as np
+from scipy.linalg import eigvalsh
+
+from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
+
+# No row counts as explained beyond this share of its energy, which keeps the Gram matrix invertible.
+RIDGE = 1.2e-3
+# Rows count as noisy when all the others together leave this share of their energy unexplained.
+NOISY = 0.018
+
+
+def excess_noise(gram: Floats) -> Floats:
+    """The energy in each row that is its own noise, beyond a little. Left in, it would level all ties."""
+    own = 1 / np.linalg.inv(gram).diagonal()
+    if np.median(own) < NOISY:
+        return np.zeros(len(gram))
+    # The Gram matrix stays positive definite while less than this multiple of `own` is taken off.
+    most = eigvalsh(gram / np.sqrt(own[:, None] * own), subset_by_index=[0, 0])[0]
+    return np.maximum(0.85 * most * np.minimum(own, 2 * np.median(own)) - 3 * RIDGE, 0)
+
+
+def fiedler_order(precision: Floats) -> Indices:
+    """The rows in an order that keeps those with strong partial correlations together."""
+    diagonal = precision.diagonal()
+    links = precision**2 / np.outer(diagonal, diagonal) + 1e-12
+    np.fill_diagonal(links, 0)
+    scale = np.sqrt(links.sum(axis=1))
+    return np.argsort(np.linalg.eigh(links / np.outer(scale, scale))[1][:, -2] / scale)
+
+
+def log_determinants(matrix: Floats) -> Floats:
+    """Those of the leading blocks of a positive definite matrix."""
+    return 2 * np.log(np.linalg.cholesky(matrix).diagonal()).cumsum()
+
+
+def conditional(matrix: Floats, slots: Indices) -> Floats:
+    """The Schur complement of each diagonal entry, given the other rows of `slots`."""
+    inverse, columns = np.linalg.inv(matrix[np.ix_(slots, slots)]), matrix[slots]
+    left = matrix.diagonal() - np.einsum("sv,sv->v", inverse @ columns, columns)
+    left[slots] = 1 / inverse.diagonal()
+    return np.maximum(left, 1e-12)
+
+
+@vector_kernel
+def _condition(matrix: Floats, factor: Floats, left: Floats, row: int, step: int) -> None:
+    """One step of Cholesky's method, with `row` as the pivot. `left` is the diagonal that remains."""
+    scale = 1 / np.sqrt(left[row])
+    for column in range(len(left)):
+        factor[step, column] = matrix[row, column] * scale
+    for earlier in range(step):
+        share = factor[earlier, row] * scale
+        for column in range(len(left)):
+            factor[step, column] -= share * factor[earlier, column]
+    for column in range(len(left)):
+        left[column] -= factor[step, column] ** 2
+
+
+@vector_kernel
+def greedy_trail(
+    gram: Floats, precision: Floats, first: Indices, allowed: Mask, limit: int
+) -> tuple[Indices, Floats]:
+    """After `first`, add the allowed row that is nearest to the set and most tied to it, up to `limit` rows.
+
+    Returns the rows in that order, and the Cholesky factors of both matrices with them as pivots.
+    """
+    n = len(gram)
+    trail, left, factors = np.empty(limit, np.int64), np.empty((2, n)), np.empty((2, limit, n))
+    for row in range(n):
+        left[0, row], left[1, row] = gram[row, row], precision[row, row]
+    start, length = first[0], 0
+    while start >= 0 and length < limit:
+        trail[length], allowed[start] = start, False
+        _condition(gram, factors[0], left[0], start, length)
+        _condition(precision, factors[1], left[1], start, length)
+        start, lowest, length = -1, np.inf, length + 1
+        for row in range(n):
+            remoteness = left[0, row] * (left[1, row] / precision[row, row]) ** 3
+            if allowed[row] and remoteness < lowest:
+                start, lowest = row, remoteness
+        if length < len(first):
+            start = first[length]
+    return trail[:length], factors[:, :length]

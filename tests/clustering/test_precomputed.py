@@ -1,0 +1,102 @@
+from itertools import combinations, permutations
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from hyperclust import AffinityClustering, Hypergraph
+from hyperclust.affinities.explicit import ExplicitAffinity
+from hyperclust.datasets.graphs import make_communities
+from hyperclust.errors import TooLargeError
+from hyperclust.metrics import f_measure
+
+
+def fit(graph, **parameters):
+    return AffinityClustering("precomputed", **parameters).fit(graph)
+
+
+def groups(model):
+    return sorted(
+        "".join(sorted(str(model.nodes_[v]) for v in cluster.members)) for cluster in model.clusters_
+    )
+
+
+@pytest.mark.parametrize("order", [2, 3, 4])
+def test_results_meet_the_kkt_conditions_of_the_explicit_array(order):
+    rng = np.random.default_rng(order)
+    edges = [edge for edge in combinations(range(12), order) if max(edge) < 6 or rng.random() < 0.3]
+    weights = rng.uniform(0.5, 1, len(edges))
+    array = np.zeros((12,) * order)
+    for edge, weight in zip(edges, weights, strict=True):
+        for ordering in permutations(edge):
+            array[ordering] = weight
+    graph = Hypergraph(edges, weights)
+    everything = np.array(list(permutations(range(12), order)))
+    assert ExplicitAffinity(graph).weights(everything) == pytest.approx(array[tuple(everything.T)])
+    clusters = fit(graph, epsilon=0.2, n_clusters=2).clusters_
+    assert clusters
+    for cluster in clusters:
+        x, rewards = np.zeros(12), array
+        x[cluster.core] = cluster.weights
+        for _ in range(order - 1):
+            rewards = rewards @ x
+        assert cluster.score == pytest.approx(x @ rewards)
+        assert rewards[x < 0.2 - 1e-9].max() <= rewards[x > 0].min() + 1e-6
+
+
+@pytest.mark.parametrize(("n", "p", "size"), [(40, 0.2, 7), (200, 0.5, 20), (3000, 0.003, 6)])
+def test_a_planted_clique_is_found_with_its_known_score(n, p, size):
+    graph = nx.fast_gnp_random_graph(n, p, seed=1)
+    graph.add_edges_from(combinations(range(size), 2))
+    (cluster,) = fit(graph, epsilon=1).clusters_
+    assert cluster.score == pytest.approx(1 - 1 / size)
+    assert set(range(size)) <= set(cluster.members)
+    assert len(cluster.members) <= size + 2
+
+
+@pytest.mark.parametrize(
+    ("graph", "expected"),
+    [
+        (nx.complete_graph(5), ["01234"]),
+        (nx.barbell_graph(3, 0), ["012", "345"]),
+        (nx.path_graph(9), []),
+        (nx.empty_graph(4), []),
+        (Hypergraph([*combinations("abcd", 3), tuple("def")]), ["abcd"]),
+        (Hypergraph([*combinations("abcde", 2), *combinations("efghi", 2)]), ["abcde", "efghi"]),
+        (
+            Hypergraph([*combinations("abcde", 2), *combinations("vwxyz", 2)], [1e-9] * 10 + [1e12] * 10),
+            ["abcde", "vwxyz"],
+        ),
+        (Hypergraph(combinations("abcd", 2), [5, 5, 0.1, 5, 0.1, 0.1]), ["abc"]),
+    ],
+)
+def test_tiny_graphs_give_the_obvious_answer(graph, expected):
+    assert groups(fit(graph)) == expected
+
+
+def test_mixed_sizes_keep_degrees_and_are_reported():
+    affinity = ExplicitAffinity(Hypergraph([(0, 1, 2), (0, 1, 2, 3, 4), (5,)], [1, 6, 2]))
+    assert np.bincount(affinity.edges.ravel(), affinity.edge_weights.repeat(3)) == pytest.approx(
+        [7, 7, 7, 6, 6]
+    )
+    assert len(affinity.notes) == 2
+    with pytest.raises(TooLargeError, match="10,000 vertices"):
+        ExplicitAffinity(Hypergraph([(0, 1), range(10_000)]))
+
+
+def test_communities_are_found_among_outliers():
+    graph, truth = make_communities(3, 20, 40, 0.6, 0.03)
+    assert f_measure(truth, fit(graph).labels_) > 0.95
+
+
+@pytest.mark.parametrize(("n", "p"), [(30, 0.1), (50, 0.5), (300, 0.02)])
+def test_random_graphs_give_nothing_unless_a_count_is_asked_for(n, p):
+    graph = nx.fast_gnp_random_graph(n, p, seed=0)
+    assert not fit(graph).clusters_
+    assert len(fit(graph, n_clusters=2).clusters_) == 2
+
+
+def test_school_classes(data_dir):
+    folder, name = data_dir / "hypergraphs", "contact-high-school-classes.txt"
+    edges = [map(int, line.split(",")) for line in (folder / f"hyperedges-{name}").read_text().split()]
+    assert f_measure(np.loadtxt(folder / f"node-labels-{name}", int), fit(Hypergraph(edges)).labels_) > 0.9
