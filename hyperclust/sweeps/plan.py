@@ -10,8 +10,8 @@ from typing import Any
 import pandas as pd
 
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.sweeps.parameters import METHODS, Value, checked_values
-from hyperclust.sweeps.tasks import TASKS, Outcome, Run, Task
+from hyperclust.sweeps.parameters import Value, checked_values
+from hyperclust.sweeps.tasks import TASKS, Outcome, OwnData, Run, Task
 
 MAX_ROWS = 500_000
 # The baselines have no cap, so one run serves every ε.
@@ -74,9 +74,9 @@ class Plan:
             for method, trial, cell in self._rows()
             if (outcome := outcomes.get(self.key(method, trial, cell)))
         ]
-        numbers = [*self.task.measures, "sigma_used", "epsilon_used"]
-        table = pd.DataFrame(rows, columns=["method", *self.values, "trial", "seed", *numbers, "note"])
-        return table.astype(dict.fromkeys(numbers, float))
+        used = {"sigma_used": float, "epsilon_used": float}
+        columns = ["method", *self.values, "trial", "seed", *self.task.measures, *used, "note"]
+        return pd.DataFrame(rows, columns=columns).astype(used)
 
     def _rows(self) -> Iterator[tuple[str, int, dict[str, Value]]]:
         for trial, values, method in product(
@@ -103,9 +103,8 @@ def make_plan(
         raise InputError(f"{name} does not apply here. The parameters are {', '.join(task.parameters)}.")
     chosen = task.methods if methods is None else (methods,) if isinstance(methods, str) else tuple(methods)
     if not chosen or not set(chosen) <= set(task.methods):
-        hint = (
-            " Clique averaging needs a count of clusters." if set(chosen) <= set(METHODS) and chosen else ""
-        )
+        uncounted = isinstance(task, OwnData) and "averaging" in chosen and not task.n_clusters
+        hint = " Clique averaging needs n_clusters." if uncounted else ""
         raise InputError(f"Choose methods among {', '.join(task.methods)}; got {list(chosen)}.{hint}")
     for name, number, lowest in (("trials", trials, 1), ("seed", seed, 0)):
         if not (isinstance(number, Integral) and number >= lowest):

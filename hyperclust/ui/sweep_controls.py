@@ -230,6 +230,7 @@ def _fixed(prefix: str, task: Task, swept: Mapping[str, Any]) -> dict[str, Any]:
         label = LABELS[name] if default == "auto" else LABELS[name].capitalize()
         typed = None if default == "auto" else _typed(name, default)
         options = {"help": _HELP[name], "placeholder": "auto", **_number_style(name)}
-        value = controls.number(label, f"{prefix}_{name}", *_RANGES[name], typed, **options)
+        low, high = _RANGES[name]
+        value = controls.number(label, f"{prefix}_{name}", low, high, typed, **options)
         held[name] = default if value is None else 1 / value if name == "epsilon" else value
     return held
