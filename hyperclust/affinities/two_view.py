@@ -25,6 +25,7 @@ class TwoViewAffinity(GeometricAffinity):
 
     contiguous = True
     tail = 3.0
+    horizon = 0.12
     faint = 1e-6
 
     def __init__(self, points: Floats) -> None:
@@ -83,7 +84,8 @@ class TwoViewAffinity(GeometricAffinity):
         """Matches that pile onto a few points or one line of either view fit matrices that mean nothing."""
         worst = 0.0
         for view in (members[:2], members[2:]):
-            if len(np.unique(view[0] + 1j * view[1])) < max(0.6 * view.shape[1], self.order + 2):
+            cells = np.floor(view / (5 * noise))
+            if len(np.unique(cells[0] + 1j * cells[1])) < max(0.6 * min(view.shape[1], 200), self.order + 2):
                 return np.inf
             narrow, wide = np.sqrt(abs(np.linalg.eigvalsh(np.cov(view))) + 1e-200)
             worst = max(worst, 3 * noise / narrow, self.slenderness * noise / wide)

@@ -77,10 +77,10 @@ class AffinityClustering(AffinityEstimator):
         """Cluster the rows of X, shape (n, features); for "precomputed", the nodes of a (hyper)graph."""
         settings = self._settings()
         affinity = self._build_affinity(X)
-        if settings.epsilon and smallest_size(settings.epsilon) > affinity.n_vertices:
+        if settings.epsilon and settings.epsilon * affinity.n_vertices < 1 - 1e-9:
             raise InputError(
                 f"epsilon (ε) = {settings.epsilon:g} is infeasible: it asks for clusters of at least "
-                f"{smallest_size(settings.epsilon):g} points, and the data has {affinity.n_vertices}. "
+                f"{1 / settings.epsilon:.4g} points, and the data has {affinity.n_vertices}. "
                 f"Use at least 1/{affinity.n_vertices}."
             )
         judge = make_judge(affinity, settings)

@@ -57,7 +57,9 @@ class GeometricJudge(Judge):
             self._mixture.settle(-np.inf)
             self._run_rounds(self._propose_unexplained(lenient=False))
         self._mixture.join_pieces()
-        self._split_all(lenient=False)
+        if self._split_all(lenient=False):
+            self._mixture.settle(PROVISIONAL)
+            self._mixture.join_pieces()
         self._mixture.settle(0.0)
         if sum(component.significance for component in self._mixture.components) < BEYOND_DOUBT:
             self._mixture.settle(np.inf)
@@ -140,23 +142,24 @@ class GeometricJudge(Judge):
         return self.ascend(self.vertices[np.lexsort([squared, later])[:size]])
 
     def _split_all(self, lenient: bool) -> bool:
-        """Divide each structure that is really two, and each half in turn; if lenient, the likeliest only."""
-        mixture = self._mixture
+        """Divide each structure that is really several, and each part in turn; if lenient, only the widest."""
+        mixture, divided = self._mixture, False
         waiting = sorted(mixture.components, key=lambda component: component.structure.profile.noise)
-        for _ in range(3 * len(waiting)):
-            if waiting and (component := waiting.pop()) in mixture.components:
-                split = mixture.splitter(component, lenient).best(self._settings.rng)
-                if split:
-                    members = mixture.sample[split.members]
-                    maxima = [
-                        self._ascend_from(model, members[share > 0.5])
-                        for model, share in zip(split.models, split.shares, strict=True)
-                    ]
-                    halves = mixture.divide(component, split, maxima)
-                    if lenient and len(halves) == 2:
-                        return True
-                    waiting += halves
-        return False
+        for _ in range(4 * len(waiting)):
+            if not waiting or (lenient and divided):
+                break
+            component = waiting.pop()
+            if component in mixture.components and (
+                split := mixture.splitter(component, lenient).best(self._settings.rng)
+            ):
+                members = mixture.sample[split.members]
+                maxima = [
+                    self._ascend_from(model, members[share > 0.5])
+                    for model, share in zip(split.models, split.shares, strict=True)
+                ]
+                parts = mixture.divide(component, split, maxima)
+                waiting, divided = waiting + parts, divided or bool(parts)
+        return divided
 
     def _add_doubtful(self) -> bool:
         """The user asked for more than are significant: add the next best, if there is any."""

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from itertools import combinations
-from math import exp, hypot, log, sqrt
+from math import hypot, log, sqrt
 
 import numpy as np
 
 from hyperclust.affinities.geometric import GeometricAffinity
-from hyperclust.arrays import Indices, Mask
+from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.geometry import density
+from hyperclust.clustering.geometry.likeness import likeness
 from hyperclust.clustering.geometry.significance import significance
 from hyperclust.clustering.geometry.splitting import Split, Splitter, union
 from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
@@ -16,9 +17,11 @@ from hyperclust.solver.ascent import Maximum
 
 GROWTH_STEPS = 12
 SETTLING_SWEEPS = 8
-# The significance granted for being as thin as a sure structure, and as large too: few by chance are.
-THINNESS_CREDIT, SIZE_CREDIT = 1.0, 3.0
+# The significance granted for being just like a sure structure, which few by chance are.
+LIKENESS_CREDIT = 4.0
 SURE = 2.0
+# A structure less significant than this may be a lucky sliver of a wider one.
+SLIVER = 5.0
 
 
 @dataclass(eq=False)
@@ -27,7 +30,7 @@ class Component:
 
     Attributes:
         settled: Whether its fit has stopped moving.
-        whole: For the half of a split, the component that was divided.
+        whole: For a part of a split, the component that was divided.
     """
 
     maximum: Maximum
@@ -53,15 +56,21 @@ class Mixture:
 
     def grow(self, maximum: Maximum, width: float) -> Component | None:
         """Grow a core, starting from the unexplained points within `width` of its model."""
-        affinity, rivals = self.affinity, self._rivals()
         # Weighted by reward, so that vertices that only fill the core up to 1/ε do not tilt the model.
         weights = maximum.x * (maximum.rewards / (maximum.rewards.max() or 1) + 1e-9) ** 2
-        model = affinity.fit(affinity.take(maximum.support), weights)
-        band, _ = density.within(affinity.chart(model, self.grower.columns)[1], width)
-        band = band[self.unexplained()[band]]
-        structure = self.grower.weigh(
-            model, band, np.ones(len(band)), width / (1 + sqrt(affinity.codimension)), rivals
-        )
+        model = self.affinity.fit(self.affinity.take(maximum.support), weights)
+        grown = self._grow_from(maximum, model, width)
+        if grown and -np.inf < grown.significance < SLIVER:
+            wider = self._grow_from(maximum, model, 4 * width)
+            if wider and wider.significance > grown.significance:
+                return wider
+        return grown
+
+    def _grow_from(self, maximum: Maximum, model: Floats, width: float) -> Component | None:
+        band, _ = density.within(self.affinity.chart(model, self.grower.columns)[1], width)
+        band, rivals = band[self.unexplained()[band]], self._rivals()
+        noise = width / (1 + sqrt(self.affinity.codimension))
+        structure = self.grower.weigh(model, band, np.ones(len(band)), noise, rivals)
         for _ in range(GROWTH_STEPS):
             earlier, structure = structure, structure and self.grower.refit(structure, rivals)
             if not (earlier and structure) or _is_still(earlier, structure, 0.04):
@@ -87,27 +96,27 @@ class Mixture:
             self._remove(weakest)
 
     def splitter(self, component: Component, lenient: bool) -> Splitter:
-        others = [each.structure for each in self.components if each is not component]
+        others = [each.structure.traits for each in self.components if each is not component]
         return Splitter(self.grower, component.structure, others, lenient)
 
     def divide(self, component: Component, split: Split, maxima: list[Maximum]) -> list[Component]:
-        """Replace a component by its two halves, and return them."""
+        """Replace a component by its parts, and return them."""
         rivals = self._rivals(self.components.index(component))
-        halves = [
-            Component(maximum, half, component.significance, whole=component)
+        parts = [
+            Component(maximum, part, component.significance, whole=component)
             for maximum, model, share in zip(maxima, split.models, split.shares, strict=True)
-            if (half := self.grower.weigh(model, split.members, share, split.noise, rivals))
+            if (part := self.grower.weigh(model, split.members, share, split.noise, rivals))
         ]
-        if len(halves) < 2:
+        if len(parts) < len(maxima):
             return []
         self._remove(component)
-        for each in halves:
+        for each in parts:
             self.add(each)
         for _ in range(3):
             self._sweep()
-        for each in halves:
+        for each in parts:
             each.settled = False
-        return halves
+        return parts
 
     def join_pieces(self) -> None:
         """Replace two components by one wherever two models are not clearly likelier than one."""
@@ -137,26 +146,27 @@ class Mixture:
         return larger
 
     def _rivals(self, own_row: int = -1) -> Rivals:
-        return Rivals(self._table, [each.structure.profile.noise for each in self.components], own_row)
+        others = [each.structure.traits for row, each in enumerate(self.components) if row != own_row]
+        return Rivals(self._table, others, own_row)
 
     def _judge_all(self) -> None:
         for row, component in enumerate(self.components):
             structure, whole = component.structure, component.whole
             component.significance, component.settled = self._significance(structure, row), True
-            # Halves that nearly coincide explain each other away, so a sound one answers for the whole.
+            # Parts that nearly coincide explain each other away, so a sound one answers for the whole.
             is_sound = component.significance > -np.inf and structure.size > self.affinity.order + 6
             if whole and is_sound and structure.profile.noise < whole.structure.profile.noise:
                 component.significance = max(component.significance, whole.significance)
 
     def _significance(self, structure: Structure, own_row: int) -> float:
-        credit = 0.0
-        for row, other in enumerate(self.components):
-            if row != own_row and other.significance > SURE:
-                as_thin, as_large = (
-                    exp(-0.5 * (gap / 0.25) ** 2) for gap in _differences(structure, other.structure)
-                )
-                credit = max(credit, as_thin * (THINNESS_CREDIT + as_large * SIZE_CREDIT))
-        return significance(self.grower, structure, self._rivals(own_row)) + credit
+        sure = [
+            each.structure.traits
+            for row, each in enumerate(self.components)
+            if row != own_row and each.significance > SURE
+        ]
+        return significance(self.grower, structure, self._rivals(own_row)) + LIKENESS_CREDIT * likeness(
+            structure.traits, sure
+        )
 
     def _sweep(self) -> None:
         for row, component in reversed(list(enumerate(self.components))):
@@ -184,10 +194,5 @@ class Mixture:
             component.settled &= bool(count < 0.03 * len(component.structure.near))
 
 
-def _differences(first: Structure, second: Structure) -> tuple[float, float]:
-    """The log ratios of two structures' noises and of their sizes."""
-    return log(first.profile.noise / second.profile.noise), log((first.size + 1e-9) / (second.size + 1e-9))
-
-
 def _is_still(earlier: Structure, later: Structure, tolerance: float) -> bool:
-    return hypot(*_differences(earlier, later)) < tolerance
+    return hypot(*(log(new / old) for old, new in zip(earlier.traits, later.traits, strict=True))) < tolerance

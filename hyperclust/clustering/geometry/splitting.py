@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import lgamma, log, sqrt
+from functools import cached_property
+from math import lgamma, log, log2, sqrt
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, vector_kernel
 from hyperclust.clustering.geometry import density
 from hyperclust.clustering.geometry.density import log_ball, log_student_peak
+from hyperclust.clustering.geometry.likeness import Traits, likeness
 from hyperclust.clustering.geometry.proposals import draw_tuples
 from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
 
 MAX_POINTS = 240
 N_TUPLES = 48
 N_PATCHES = 12
-STEPS = 9
+STEPS = 8
 # What a second model must gain in log-likelihood: outright, and for each parameter.
 PRICE, PARAMETER_PRICE = 4.0, 1.5
 # And for each point, since no real surface is exact and enough points would always show it. Any bend
@@ -28,92 +30,87 @@ HANDICAP = 2.0
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Two models with one noise, each with its probability at the `members`, shape (2, m)."""
+    """Two or three models with one noise, each with its probability at the `members`, one a row.
+
+    The profit is the log-likelihood gained over one model, less the price of the others.
+    """
 
     models: Floats
     noise: float
     members: Indices
     shares: Floats
-    gain: float
+    profit: float
 
 
 class Splitter:
-    """Weighs pairs of models against a structure's one, on its members."""
+    """Weighs a few models against a structure's one, on its members. A lenient one asks no price."""
 
     def __init__(
-        self, grower: Grower, structure: Structure, others: list[Structure], lenient: bool = False
+        self, grower: Grower, structure: Structure, others: list[Traits], lenient: bool = False
     ) -> None:
-        self._grower, self._profile, self._others = grower, structure.profile, others
-        self._affinity = affinity = grower.affinity
-        self._members = structure.members[:MAX_POINTS]
+        self._grower, self._others, self._lenient = grower, others, lenient
+        self._affinity, self._traits = grower.affinity, structure.traits
+        self._members = structure.near[structure.share > 0.5 * structure.share.max(initial=0)][:MAX_POINTS]
         self._columns = grower.columns.take(self._members, axis=1)
-        self._positions, self._offsets = affinity.chart(structure.profile.model, self._columns)
-        noise = structure.profile.noise
-        self._single = _log_likelihood_of_one(
-            affinity, np.square(self._offsets).sum(axis=0), noise
-        ) + _log_prior(noise, others)
+        self._positions, self._offsets = self._affinity.chart(structure.profile.model, self._columns)
         self._bandwidth = 0.7 * structure.profile.extent.bandwidth
-        self._rate = 0.0 if lenient else 1.0
+        self._smallest = self._affinity.order + 6
 
     def best(self, rng: np.random.Generator) -> Split | None:
-        """The likeliest split that is worth its price."""
-        affinity = self._affinity
-        if (
-            len(self._members) < 2 * (affinity.order + 6)
-            or self._profile.noise < 1.3 * self._grower.least_noise
-        ):
+        """The most profitable split, if any is."""
+        noise = self._traits.noise
+        if len(self._members) < 2 * self._smallest or noise < 1.3 * self._grower.least_noise:
             return None
         candidates = self._candidates(rng)
-        squared = np.fmin(
-            affinity.squared_residuals(candidates, self._columns), (10 * self._profile.noise) ** 2
-        )
         # A slowly rising loss prefers two exact models, leaving a third structure out, to two compromises.
-        starts = [candidates[list(_best_pair(np.log((self._profile.noise / 3) ** 2 + squared)))]]
-        if affinity.contiguous:
-            starts.append(self._halves())
-        return max(filter(None, map(self.refine, starts)), key=lambda split: split.gain, default=None)
+        losses = np.log((noise / 3) ** 2 + np.minimum(self._squared(candidates), (10 * noise) ** 2))
+        pair = list(_best_pair(losses))
+        splits = [self.refine(candidates[pair])]
+        if self._affinity.contiguous:
+            splits.append(self.refine(self._far_ends()))
+        if any(splits) and not self._lenient:
+            third = np.minimum(losses, losses[pair].min(axis=0)).sum(axis=1).argmin()
+            splits.append(self.refine(candidates[[*pair, third]]))
+        return max(filter(None, splits), key=lambda split: split.profit, default=None)
 
     def refine(self, models: Floats) -> Split | None:
-        """Fit two models by expectation-maximization; None unless they end up worth their price."""
-        affinity, grower, n = self._affinity, self._grower, len(self._members)
-        squared = np.fmin(affinity.squared_residuals(models, self._columns), 1e100)
-        noise = max(
-            1.15 * sqrt(np.median(squared.min(axis=0)) / (affinity.codimension - 0.55)), grower.least_noise
-        )
-        mixing = np.full((2, 1), 0.5)
-        # The bar rises with each step, so that a hopeless pair costs only the first.
-        for bar in np.linspace(-HANDICAP * affinity.n_parameters, self._price(affinity.contiguous), STEPS):
+        """Fit the models by expectation-maximization; None unless they end up worth their price."""
+        affinity, grower, count, n = self._affinity, self._grower, len(models), len(self._members)
+        squared, mixing = self._squared(models), np.full((count, 1), 1 / count)
+        middle = np.partition(squared.min(axis=0), n // 2)[n // 2]
+        noise = max(1.15 * sqrt(middle / (affinity.codimension - 0.55)), grower.least_noise)
+        lowest, highest = -HANDICAP * affinity.n_parameters, self._price(count, affinity.contiguous)
+        for step in range(STEPS + 1):
             likelihoods = mixing * np.exp(_log_student(affinity, squared, noise)) + 1e-300
             total = likelihoods.sum(axis=0)
             shares = likelihoods / total
-            smaller = shares.sum(axis=1).min()
-            # A small half is more often some stragglers, so it must gain more.
-            gain = self._gain(np.log(total), noise) - 20 * max(0.0, 0.35 - smaller / n)
-            if smaller < affinity.order + 6 or gain < bar:
+            smallest = shares.sum(axis=1).min()
+            # A small part is more often some stragglers, so it must gain more.
+            gain = self._gain(np.log(total), noise, count) - 20 * max(0.0, 0.7 / count - smallest / n)
+            # The bar rises with each step, so that hopeless models cost only the first.
+            if smallest < self._smallest or gain < lowest + (highest - lowest) * step / STEPS:
                 return None
             weights = shares * grower.firmness(squared, noise)
             models = np.array(
-                [
-                    affinity.refit(model, self._columns, row)
-                    for model, row in zip(models, weights, strict=True)
-                ]
+                [affinity.refit(models[row], self._columns, weights[row]) for row in range(count)]
             )
-            squared = affinity.squared_residuals(models, self._columns)
+            squared = self._squared(models)
             noise = max(sqrt((weights * squared).sum() / (affinity.codimension * n)), grower.least_noise)
             # Each model's share among a point's neighbours, drawn towards its share overall.
-            mixing = _around(self._positions, shares, self._bandwidth) + 2 * shares.mean(
-                axis=1, keepdims=True
-            )
+            mixing = _around(self._positions, shares, self._bandwidth) + 2 / n * shares.sum(axis=1)[:, None]
             mixing /= mixing.sum(axis=0)
-        side_by_side = affinity.contiguous or self._is_bent()
         if affinity.contiguous:
-            # Each point takes the model that its neighbours chose, so that none can pick the luckier of two.
-            gain = self._gain(_log_student(affinity, np.where(mixing[0] > 0.5, *squared), noise), noise)
-        if gain < self._price(side_by_side) or (
-            side_by_side and self._profile.noise < _warp(affinity, self._columns)
-        ):
+            # Each point takes the model that its neighbours chose, so that none can pick the luckiest.
+            voted = squared[mixing.argmax(axis=0), np.arange(n)]
+            gain = self._gain(_log_student(affinity, voted, noise), noise, count)
+        side_by_side = affinity.contiguous or self._is_bent()
+        profit = gain - self._price(count, side_by_side)
+        if profit < 0 or (side_by_side and self._traits.noise < _warp(affinity, self._columns)):
             return None
-        return Split(models, noise, self._members, shares, gain)
+        return Split(models, noise, self._members, shares, profit)
+
+    def _squared(self, models: Floats) -> Floats:
+        return np.fmin(self._affinity.squared_residuals(models, self._columns), 1e6 * self._traits.noise**2)
 
     def _is_bent(self) -> bool:
         """Whether neighbours miss the one model alike, as on a bend. Mingled structures pull both ways."""
@@ -121,16 +118,30 @@ class Splitter:
         unexplained = self._offsets - local[1:] / (local[0] + 0.5)
         return bool(np.square(unexplained).sum() < 0.7 * np.square(self._offsets).sum())
 
-    def _price(self, side_by_side: bool) -> float:
+    def _price(self, count: int, side_by_side: bool) -> float:
+        if self._lenient:
+            return 0.0
         affinity = self._affinity
         per_point = SIDE_BY_SIDE_PRICE if side_by_side else MINGLED_PRICE
         if not affinity.dimension:
             # An elongated blob is better fitted by two round ones, the more so the more coordinates it has.
             per_point = 0.12 * max(1, affinity.codimension - 1)
-        return self._rate * (PRICE + PARAMETER_PRICE * affinity.n_parameters + per_point * len(self._members))
+        each = PRICE + PARAMETER_PRICE * affinity.n_parameters
+        return (count - 1) * each + log2(count) * per_point * len(self._members)
 
-    def _gain(self, log_likelihoods: Floats, noise: float) -> float:
-        return float(log_likelihoods.sum()) + _log_prior(noise, self._others) - self._single
+    def _gain(self, log_likelihoods: Floats, noise: float, count: int) -> float:
+        prior = self._log_prior(Traits(noise, self._traits.size / count))
+        return float(log_likelihoods.sum()) + prior - self._single
+
+    @cached_property
+    def _single(self) -> float:
+        squared = np.square(self._offsets).sum(axis=0)
+        return _log_likelihood_of_one(self._affinity, squared, self._traits.noise) + self._log_prior(
+            self._traits
+        )
+
+    def _log_prior(self, traits: Traits) -> float:
+        return log(0.002 + likeness(traits, self._others))
 
     def _candidates(self, rng: np.random.Generator) -> Floats:
         """Models through random tuples of the members and, on a surface, fitted to patches of them."""
@@ -141,7 +152,7 @@ class Splitter:
         patches = [self._fit(np.argsort(np.square(points - seed).sum(axis=1))[:size]) for seed in seeds]
         return np.array([*affinity.through(self._grower.sample[self._members[heads]]), *patches])
 
-    def _halves(self) -> Floats:
+    def _far_ends(self) -> Floats:
         """The models of the two ends of the members' longest axis."""
         order = np.argsort(np.linalg.eigh(np.cov(self._columns))[1][:, -1] @ self._columns)
         return np.array([self._fit(order[: len(order) // 3]), self._fit(order[-len(order) // 3 :])])
@@ -173,7 +184,7 @@ def union(
     # A thick structure takes in any thin one, whose points it would fit far worse.
     if whole.profile.noise > max(4 * min(noises), _warp(affinity, columns)):
         return None
-    return None if Splitter(grower, whole, list(rest.values())).refine(models) else whole
+    return None if Splitter(grower, whole, [each.traits for each in rest.values()]).refine(models) else whole
 
 
 def _warp(affinity: GeometricAffinity, members: Floats) -> float:
@@ -200,14 +211,6 @@ def _log_likelihood_of_one(affinity: GeometricAffinity, squared: Floats, noise: 
     width = noise * (6 / codimension * np.mean((squared / noise**2) ** 3) + 1e-9) ** (1 / 6)
     flat = codimension / 6 + log_ball(codimension) + lgamma(1 + codimension / 6) + codimension * log(width)
     return float(max(_log_student(affinity, squared, noise).sum(), -len(squared) * flat - 2))
-
-
-def _log_prior(noise: float, others: list[Structure]) -> float:
-    """Structures of one scene often share their noise, though they need not."""
-    if not others:
-        return 0.0
-    ratios = np.log([other.profile.noise / noise for other in others])
-    return log(0.02 + np.exp(-0.5 * (ratios / 0.2) ** 2).mean())
 
 
 @vector_kernel

@@ -15,6 +15,7 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.geometry import density
 from hyperclust.clustering.geometry.density import dot, log_ball, log_student_peak
 from hyperclust.clustering.geometry.extent import Extent, estimate_extent, find_ends, trimmed
+from hyperclust.clustering.geometry.likeness import Traits, pooled_noise
 
 # The background is counted out to this share of the structure's length.
 FLANK = 0.2
@@ -84,26 +85,21 @@ class Structure:
     def members(self) -> Indices:
         return self.near[self.share > 0.5]
 
+    @property
+    def traits(self) -> Traits:
+        return Traits(self.profile.noise, self.size + 1e-9)
+
 
 @dataclass(frozen=True, eq=False)
 class Rivals:
-    """Structures' log densities over a sample, one a row, and their noises. `own_row` is left out."""
+    """Structures' log densities over a sample, one a row, but for `own_row`; and their traits."""
 
     table: Floats
-    noises: list[float] = field(default_factory=list)
+    traits: list[Traits] = field(default_factory=list)
     own_row: int = -1
 
     def log_density(self, near: Indices) -> Floats:
         return density.log_sums(self.table, self.own_row, near)
-
-    def pooled(self, variance: float, freedom: float) -> float:
-        """A variance drawn towards those of the rivals that it does not clearly differ from."""
-        total, mass = variance, 1.0
-        for row, noise in enumerate(self.noises):
-            if row != self.own_row and variance > 0:
-                weight = min(1.0, 20 / freedom) * exp(-(log(noise**2 / variance) ** 2) * freedom / 20)
-                total, mass = total + weight * noise**2, mass + weight
-        return total / mass
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,4 +184,5 @@ class Grower:
             return np.inf
         freedom = max(codimension * share.sum() - self.affinity.n_parameters, 0.5 * codimension)
         variance = dot(share * self.firmness(squared, noise), squared) / freedom
-        return max(sqrt(rivals.pooled(variance, freedom)), self.least_noise)
+        own = Traits(max(sqrt(variance), self.least_noise), float(share.sum()))
+        return pooled_noise(own, freedom, rivals.traits)

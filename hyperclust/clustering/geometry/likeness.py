@@ -1,0 +1,36 @@
+"""Structures of one scene often share their noise and their size, though they need not."""
+
+from math import exp, log, sqrt
+from typing import NamedTuple
+
+# On a logarithmic scale, how much two structures of one kind differ by chance.
+SPREAD = 0.25
+
+
+class Traits(NamedTuple):
+    noise: float
+    size: float
+
+
+def likeness(traits: Traits, peers: list[Traits]) -> float:
+    """From 0 to 1: how well the nearest peer matches. Size matters as far as the peers agree on theirs."""
+    sizes = [log(peer.size) for peer in peers]
+    size_spread = max(SPREAD, 0.7 * (max(sizes, default=0) - min(sizes, default=0)))
+    gaps = (
+        (log(traits.noise / peer.noise) / SPREAD) ** 2 + (log(traits.size / peer.size) / size_spread) ** 2
+        for peer in peers
+    )
+    return exp(-0.5 * min(gaps, default=1e3)) * sqrt(SPREAD / size_spread)
+
+
+def pooled_noise(traits: Traits, freedom: float, peers: list[Traits]) -> float:
+    """A noise drawn towards those of the peers that it does not clearly differ from.
+
+    A much larger peer is left out: it may be two structures in one wider band.
+    """
+    total, mass = traits.noise**2, 1.0
+    for peer in peers:
+        if peer.size < 1.6 * traits.size or peer.noise < traits.noise:
+            weight = min(1.0, 20 / freedom) * exp(-(log(peer.noise / traits.noise) ** 2) * freedom / 5)
+            total, mass = total + weight * peer.noise**2, mass + weight
+    return sqrt(total / mass)
