@@ -16,13 +16,16 @@ from hyperclust.affinities.line import Line
 from hyperclust.affinities.registry import AFFINITIES
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.ensemble import AffinityClustering
+from hyperclust.clustering.judge import Progress
 from hyperclust.errors import InputError
 
-ROUNDS = 2
+# A photograph has hundreds of outlines. So many points are clustered at a time, each at most so often.
+BATCH, OFFERS = 500, 2
 FEWEST_POINTS = 8
 # In pixels: how far a member may stray when σ_d is "auto", the gap that ends a run, and the shortest run.
 TOLERANCE, GAP, SHORTEST_RUN = 1.0, 10.0, 8.0
 SHORTEST_OUTLINE = 20
+CROSSING = 1.3
 ALIGNED = np.cos(np.radians(20))
 # A circle may be out of round by this share of its radius, and must show this share of its rim.
 OUT_OF_ROUND, LEAST_RIM = 0.03, 0.4
@@ -83,31 +86,43 @@ class Outlines:
         return pd.DataFrame(rows, columns=["cluster", "x", "y", "radius", "rim"])
 
 
-def find_outlines(points: Floats, normals: Floats, shape: str = "line", **parameters: Any) -> Outlines:
-    """Cluster edge points into lines or circles, in up to `ROUNDS` rounds on the points still unexplained.
+def find_outlines(
+    points: Floats,
+    normals: Floats,
+    shape: str = "line",
+    *,
+    progress: Progress = lambda fraction, message: None,
+    **parameters: Any,
+) -> Outlines:
+    """Cluster edge points into lines or circles, in rounds on `BATCH` points still unexplained.
+
+    Each cluster is then followed through all the points, so an outline may reach beyond its batch.
 
     Args:
-        points: Shape (n, 2), in pixels, at most a few pixels apart along an edge.
+        points: Shape (n, 2), in pixels, at most a few pixels apart along an edge, and chain by chain.
         normals: Shape (n, 2): unit vectors across the edge.
         shape: "line" or "circle".
+        progress: Called with the fraction done and a message.
         parameters: For `AffinityClustering`. A number for `sigma` is also how far a member may stray.
     """
     if shape not in ("line", "circle"):
         raise InputError(f'shape must be "line" or "circle"; got {shape!r}.')
     if len(points) < FEWEST_POINTS:
         raise InputError(f"Only {len(points)} edge points were found: the photo has no clear, smooth edges.")
-    fit = first = AffinityClustering(shape, **parameters).fit(points)
-    tolerance = TOLERANCE if isinstance(first.sigma, str) else first.sigma
-    tracer = _Tracer(points, normals, shape, tolerance)
+    fit = first = AffinityClustering(shape, **parameters).fit(points[:BATCH])
+    tracer = _Tracer(points, normals, shape, TOLERANCE if isinstance(first.sigma, str) else first.sigma)
     found: list[Outline] = []
-    rows = np.arange(len(points))
-    for left in reversed(range(ROUNDS)):
-        before = len(found)
+    rows, offers = np.arange(len(first.labels_)), np.zeros(len(points), int)
+    while True:
         # A cluster that is a whole bundle of edges still has its core on one of them.
-        found += tracer.claim([rows[seed] for c in fit.clusters_ for seed in (c.members, c.core)])
-        rows = np.flatnonzero(tracer.free)
-        if not left or len(found) == before or len(rows) < max(2 * FEWEST_POINTS, 1 / first.epsilon_):
+        claimed = tracer.claim([rows[seed] for c in fit.clusters_ for seed in (c.members, c.core)])
+        found += claimed
+        offers[rows] += 1 if claimed else OFFERS
+        waiting = np.flatnonzero(tracer.free & (offers < OFFERS))
+        rows = waiting[np.argsort(offers[waiting], kind="stable")][:BATCH]
+        if len(rows) < max(2 * FEWEST_POINTS, 1 / first.epsilon_):
             break
+        progress(1 - len(waiting) / len(points), f"Found {len(found)} so far")
         fit = AffinityClustering(shape, **parameters).fit(points[rows])
     found.sort(key=lambda outline: -outline.length)
     labels = np.full(len(points), -1)
@@ -149,13 +164,15 @@ class _Tracer:
         along: Floats
         if isinstance(model, Line):
             offsets, across = self._points - model.point, model.direction[::-1] * [-1, 1]
-            near = (abs(offsets @ across) < self._tolerance) & (abs(self._normals @ across) > ALIGNED)
+            residuals, band = offsets @ across, self._tolerance
+            near = (abs(residuals) < band) & (abs(self._normals @ across) > ALIGNED)
             rows = np.flatnonzero(near & self.free)
             along = offsets[rows] @ model.direction
         else:
             offsets = self._points - model.centre
             radii = np.hypot(*offsets.T)
-            near = abs(radii - model.radius) < self._tolerance + OUT_OF_ROUND * model.radius
+            residuals, band = radii - model.radius, self._tolerance + OUT_OF_ROUND * model.radius
+            near = abs(residuals) < band
             near &= abs(np.einsum("ij,ij->i", offsets, self._normals)) > ALIGNED * radii
             rows = np.flatnonzero(near & self.free)
             along = _unwound(np.arctan2(*offsets[rows].T[::-1])) * model.radius
@@ -163,6 +180,8 @@ class _Tracer:
         firsts = np.flatnonzero(np.diff(along, prepend=-np.inf) > GAP)
         lasts = np.flatnonzero(np.diff(along, append=np.inf) > GAP)
         kept = (along[lasts] - along[firsts] >= SHORTEST_RUN) & (lasts - firsts >= 3)
+        # An edge that enters the band on one side and leaves on the other only crosses the model.
+        kept &= abs(residuals[rows[lasts]] - residuals[rows[firsts]]) < CROSSING * band
         members = np.sort(rows[np.repeat(kept, lasts - firsts + 1)])
         return Outline(members, model, np.column_stack([along[firsts], along[lasts]])[kept])
 

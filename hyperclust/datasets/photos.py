@@ -47,7 +47,7 @@ def example_pair(name: str) -> tuple[Floats, Floats]:
         return _load("astronaut.png"), _load("coffee.png")
     if name not in PAIRS:
         raise InputError(f"The example pairs are {', '.join(PAIRS)}; got {name!r}.")
-    bodies = (make_walls(seed=1) if name == "screen" else make_motions(seed=2)).models
+    bodies = (make_walls(seed=1) if name == "screen" else make_motions(seed=5)).models
     return photograph(bodies, moved=False, zoom=1.12), photograph(bodies, moved=True, zoom=1.12)
 
 

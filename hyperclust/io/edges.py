@@ -12,7 +12,7 @@ from hyperclust.errors import InputError
 EDGE_SIDE = 1024
 # A step of eight grey levels in 255 is the faintest that counts as an edge.
 FAINTEST = 8 / 255
-SHORTEST_CHAIN = 12
+SHORTEST_CHAIN = 10
 # Of an edge's pixels, at least one in this many is kept.
 MAX_STRIDE = 4
 # An edge may turn by so many degrees within this many pixels.
@@ -26,6 +26,7 @@ class Edges:
 
     Attributes:
         points: Shape (n, 2): x to the right and y down, in pixels, from the centre of the first pixel.
+            Each chain's points come together, the best chain first.
         normals: Shape (n, 2): unit vectors across the edge, towards its brighter side.
     """
 
@@ -57,8 +58,9 @@ def edge_points(photo: Floats, shape: str = "line", *, max_points: int = 3000, b
     smooth = _turns(points, normals, gradient) < MAX_TURN[shape]
     ridge[ridge] = smooth
     chains = ndimage.label(ridge, np.ones((3, 3)))[0][ridge]
-    kept = _thinned(chains, strength[ridge], max_points)
-    points, normals = points[smooth][kept], normals[smooth][kept]
+    points, normals = points[smooth], normals[smooth]
+    kept = _thinned(chains, ridge, strength[ridge], max_points)
+    points, normals = points[kept], normals[kept]
     # Left on whole rows or columns of pixels, the points of different edges would line up exactly.
     slide = np.random.default_rng(0).uniform(-0.5, 0.5, (len(points), 1))
     return Edges(points + slide * _along(normals), normals)
@@ -99,11 +101,14 @@ def _ridges(strength: Floats, gradient: Floats) -> tuple[Mask, Floats]:
     return ridge, np.array([shift * upright, shift * ~upright])
 
 
-def _thinned(chains: Indices, strength: Floats, max_points: int) -> Indices:
+def _thinned(chains: Indices, ridge: Mask, strength: Floats, max_points: int) -> Indices:
     """Evenly spaced pixels of the best chains. Length counts for more than contrast."""
-    lengths = np.bincount(chains)
-    merit = np.bincount(chains, np.sqrt(strength))[chains]
-    ranked = np.lexsort([chains, -merit])
-    ranked = ranked[lengths[chains[ranked]] >= SHORTEST_CHAIN][: MAX_STRIDE * max_points]
-    stride = max(1, -(-len(ranked) // max_points))
-    return ranked[::stride]
+    ranked = np.lexsort([chains, -np.bincount(chains, np.sqrt(strength))[chains]])
+    ranked = ranked[np.bincount(chains)[chains[ranked]] >= SHORTEST_CHAIN][: MAX_STRIDE * max_points]
+    reach = max(len(ranked) - 1, 0) // max_points
+    covered_by, kept = np.zeros(np.add(ridge.shape, 2 * reach), int), []
+    for index, (row, column) in zip(ranked, np.argwhere(ridge)[ranked].tolist(), strict=True):
+        if covered_by[row + reach, column + reach] != chains[index]:
+            covered_by[row : row + 2 * reach + 1, column : column + 2 * reach + 1] = chains[index]
+            kept.append(index)
+    return np.array(kept[:max_points], int)

@@ -77,7 +77,9 @@ def show_outlines(
             frame.facts({f"{shape.title()}s": len(found.outlines), **segments, **counts})
             st.caption(f"{_EXPLAINED[shape]} {scene.caption}")
         else:
-            figure = _inside(view, key, found.fit, points, scene.view, found.fit.labels_)
+            batch = points[: len(found.fit.labels_)]
+            figure = _inside(view, key, found.fit, batch, scene.view, found.fit.labels_)
+            st.caption(f"This is the first round, on {len(batch)} points of the best edges.")
     table = pd.DataFrame(np.hstack([points, normals]), columns=["x", "y", "normal_x", "normal_y"])
     exports(
         files={
@@ -131,6 +133,7 @@ def show_matches(
                 fit,
                 lambda labels, _: matches_figure(points, labels, scene.views[:1], width=300),
                 truth=truth,
+                across=2 if truth is None else 3,
             )
         else:
             figure = _inside(view, key, fit, points, scene.views[0], labels)

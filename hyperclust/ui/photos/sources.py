@@ -19,7 +19,7 @@ from hyperclust.io.images import IMAGE_SUFFIXES, decode_image
 from hyperclust.plots.photos import View, blank_views, photo_view
 from hyperclust.ui import controls, frame
 from hyperclust.ui.state import remember
-from hyperclust.ui.uploads import table_upload
+from hyperclust.ui.uploads import table_code, table_upload
 
 _EXAMPLE_HELP = "The photographs are those that are installed with scikit-image."
 _UPLOAD_HELP = "JPEG, PNG and the like, straight from a phone. Only you see the file."
@@ -150,12 +150,8 @@ def _from_table() -> MatchScene | None:
         return None
     if len(data.columns) != 4:
         raise InputError(f"A match has the 4 coordinates x1, y1, x2, y2; {len(data.columns)} are chosen.")
-    code = "from hyperclust.io.columns import read_points\nfrom hyperclust.io.text import read_bytes\n\n"
-    code += f"name = {data.name!r}\ntable = read_points(read_bytes(name), name, {data.columns!r})\n"
-    code += "points = table.points"
-    return MatchScene(
-        blank_views(data.points), data, code, _FRAMES, True, 'table.labelled(labels)["cluster"]'
-    )
+    code, labels_code = table_code(data)
+    return MatchScene(blank_views(data.points), data, code, _FRAMES, True, labels_code)
 
 
 def _generated(affinity: str) -> MatchScene:
