@@ -16,15 +16,20 @@ from hyperclust import AffinityClustering
 from hyperclust.datasets.points import make_lines
 
 PAGES = ("Lines", "Faces", "Matching", "Graphs", "Photos", "Lessons")
-# Streamlit mounts a new chart for a new figure. The clock stops at the frame after that one is drawn.
+# The clock stops at the frame after a new chart is drawn or, if no figure changed, after the run ends.
 WATCH = """() => {
-    const old = new Set([...document.querySelectorAll('.js-plotly-plot')].map(chart => chart._fullData));
+    const charts = () => [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
+        .map(box => box.querySelector('.js-plotly-plot')?._fullData);
+    const app = document.querySelector('[data-testid=stApp]'), old = new Set(charts());
+    let ran = false;
+    const runs = new MutationObserver(() => { ran = true; runs.disconnect(); });
+    runs.observe(app, {attributeFilter: ['data-test-script-state']});
     window.redrawn = new Promise(resolve => document.addEventListener('keydown', ({timeStamp}) => {
         const look = () => {
-            const charts = [...document.querySelectorAll('.js-plotly-plot')];
-            const drawn = charts.some(chart => chart._fullData?.length && !old.has(chart._fullData));
-            if (drawn) requestAnimationFrame(() => resolve(performance.now() - timeStamp));
-            else if (performance.now() - timeStamp > 10000) resolve(null);
+            const ended = ran && app.dataset.testScriptState === 'notRunning' && charts().every(Boolean);
+            if (ended || charts().some(data => data && !old.has(data)))
+                requestAnimationFrame(() => resolve(performance.now() - timeStamp));
+            else if (!ran && performance.now() - timeStamp > 3000) resolve(null);
             else setTimeout(look, 4);
         };
         look();
@@ -45,7 +50,7 @@ def start_up(browser: Browser, **environment: str) -> float:
 
 
 def move(visitor: Visitor, number: int, label: str = "") -> float | None:
-    """Milliseconds from a key on the first slider to a new chart; None if no chart changed.
+    """Milliseconds from a key on the first slider to a new chart; None if the thumb was at its end.
 
     The thumb goes five stops one way and five back, further than a visitor's cache reaches.
     """
@@ -62,7 +67,7 @@ def slider_latency(visitor: Visitor, moves: int) -> str:
         visitor.settle()
     redrawn = [milliseconds for milliseconds in times if milliseconds is not None]
     if not redrawn:
-        return "no chart changed"
+        return "the slider did not move"
     return f"{statistics.median(redrawn):.0f} ms median, {max(redrawn):.0f} ms worst of {len(redrawn)}"
 
 

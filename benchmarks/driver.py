@@ -91,7 +91,8 @@ class Visitor:
 
     def preset(self, name: str) -> "Visitor":
         """Pick a preset."""
-        self.page.locator(".st-key-_preset input").click()
+        self.page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")  # A scroll closes a menu.
+        self.settle().page.locator(".st-key-_preset input").click()
         self.page.get_by_role("option", name=name).click()
         return self.settle()
 
@@ -119,6 +120,7 @@ class Visitor:
         self.page.get_by_role("button", name="Share").click()
         link = self.page.locator(".st-key-share code").inner_text()
         self.page.keyboard.press("Escape")
+        self.page.locator(".st-key-share").wait_for(state="hidden")
         return link.removeprefix(f"{self.address}/")
 
     def text(self) -> str:

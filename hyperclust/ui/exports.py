@@ -58,6 +58,3 @@ def exports(
         if figure is not None:
             download("Figure", f"{stem}.html", lambda: to_html(figure), "image")
         download("Script", f"reproduce_{stem}.py", lambda: script, "code")
-
-
-_download = download
