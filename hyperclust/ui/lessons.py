@@ -26,6 +26,14 @@ exhibit = {name}({value!r})
 print(exhibit.result.to_csv(index=False), end="")
 plotly.io.write_html(exhibit.figure(), "lesson_{name}.html", validate=False)
 """
+# Streamlit drops a #fragment from the address, and the lessons above grow as they load. So a link names its
+# lesson in the query, and this holds that lesson in view until the visitor acts.
+HOLD_IN_VIEW = """<script>{{
+  const watcher = new ResizeObserver(() => document.getElementById("{name}")?.scrollIntoView());
+  watcher.observe(document.querySelector("[data-testid=stMainBlockContainer]"));
+  for (const act of ["wheel", "pointerdown", "keydown"])
+    addEventListener(act, () => watcher.disconnect(), {{ once: true, capture: true }});
+}}</script>"""
 
 
 @dataclass(frozen=True)
@@ -140,9 +148,14 @@ def _exhibit(experiment: Callable[[Any], Exhibit], value: Any) -> Exhibit:
 
 
 def contents() -> None:
-    """A link to each lesson."""
+    """A link to each lesson. Goes to the one that the URL names."""
     links = (f"[{number} {lesson.topic}](#{lesson.name})" for number, lesson in enumerate(LESSONS, 1))
-    st.container(key="contents").markdown(" ".join(links))
+    place = st.container(key="contents", gap=None)
+    place.markdown(" ".join(links))
+    names, asked = [lesson.name for lesson in LESSONS], current_run().asked.get("lesson")
+    controls.record("lesson", asked if asked in names else None, None, f"one of {', '.join(names)}")
+    if asked in names:
+        place.html(HOLD_IN_VIEW.format(name=asked), unsafe_allow_javascript=True)
 
 
 @st.fragment
@@ -198,7 +211,7 @@ def _take_away(lesson: Lesson, value: Any, exhibit: Exhibit) -> None:
     script = SCRIPT.format(module=lesson.experiment.__module__, name=name, value=value)
     with st.popover("Share or save", icon=":material/link:", type="tertiary", key=f"_save_{name}"):
         st.caption("This link opens the lesson as you have set it.")
-        link = f"{st.context.url or ''}?{urlencode({name: value})}#{name}"
+        link = f"{st.context.url or ''}?{urlencode({'lesson': name, name: value})}"
         st.container(key=f"share_{name}").code(link, language=None, wrap_lines=True)
         with st.container(horizontal=True, gap="xsmall"):
             download("Data", f"lesson_{name}_data.csv", lambda: exhibit.data, "table")

@@ -90,7 +90,7 @@ def game(step: int) -> Exhibit:
     panels, traces, names, weights, added = [], [], [], {}, {}
     for number, (name, run) in enumerate(two_climbs().items()):
         steps, tint = np.arange(LAST_STEP + 1), colour(number)
-        f, x = run.f.take(steps, mode="clip"), run.x.take(step, axis=0, mode="clip")
+        f, x = run.f.take(steps, mode="clip"), run.x[min(step, len(run.x) - 1)]
         weights[name.lower()], added[name] = x, np.count_nonzero(holders(x) & ~holders(run.x[0]))
         title = f"{name} · {np.count_nonzero(holders(x))} points"
         panels.append(Panel(title, SINGLE.weighted(x, tint), (LEFT, RIGHT)[number], (0, 0.62)))

@@ -151,6 +151,6 @@ def curve(x: Any, y: Any, tint: str, **line: Any) -> dict[str, Any]:
     }
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int | np.integer, noun: str) -> str:
     """A bold number and its noun."""
     return f"**{count:,}** {noun}{'' if count == 1 else 's'}"

@@ -48,8 +48,13 @@ def _objective(x: Floats) -> Floats:
     return np.einsum("...i,ij,...j->...", x, MATRIX, x)
 
 
+def _path(x: Floats, tint: str, **line: Any) -> dict[str, Any]:
+    across, up = (x @ CORNERS).T
+    return curve(across, up, tint, **line)
+
+
 def _outline(x: Floats, tint: str, **line: Any) -> dict[str, Any]:
-    return curve(*(np.vstack([x, x[:1]]) @ CORNERS).T, tint, **line)
+    return _path(np.vstack([x, x[:1]]), tint, **line)
 
 
 def _landscape(run: Trace) -> Figure:
@@ -75,8 +80,8 @@ def _landscape(run: Trace) -> Figure:
         _outline(np.eye(3), INK, width=1.5),
         _outline(allowed, PALETTE[1], width=1.5)
         | {"fill": "toself", "fillcolor": translucent(PALETTE[1], 0.2)},
-        curve(*path[1:].T, MOVE, dash="dot", width=2),
-        curve(*path[:2].T, MOVE, width=4),
+        _path(run.x[1:], MOVE, dash="dot", width=2),
+        _path(run.x[:2], MOVE, width=4),
         marks(path, {"color": MOVE, "size": 8})
         | {
             "text": [f"x = ({a:.2f}, {b:.2f}, {c:.2f})" for a, b, c in run.x],
