@@ -14,6 +14,7 @@ class FundamentalAffinity(TwoViewAffinity):
     name, order, dimension, n_parameters = "fundamental", 9, 3, 7
     core_size = 20
     max_tuples = 3_000
+    connected = True
     budget = 2_000
 
     def equations(self, columns: Floats) -> Floats:

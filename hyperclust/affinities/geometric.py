@@ -32,6 +32,8 @@ class GeometricAffinity(ScaledAffinity):
     slenderness: float = 12.0
     #: Whether structures keep to their own neighbourhoods, never running through one another.
     contiguous: bool = False
+    #: Whether a structure is all of a piece, because one model would fit two distant groups anyway.
+    connected: bool = False
     #: Pieces side by side are one structure if they stray from one model by less than this share of its size.
     warp: float = 0.0
     #: The widest residual worth examining, as a share of the data's radius.

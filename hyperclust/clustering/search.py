@@ -104,6 +104,6 @@ def _share(maximum: Maximum, vertices: Indices) -> float:
 
 
 def _core_only(judge: Judge, maximum: Maximum, significance: float) -> Finding:
-    """The paper's cluster: the support. A vertex fits as well as its share says, and its reward breaks ties."""
+    """The paper's cluster: the support. A vertex fits as its share says, and its reward breaks ties."""
     fit = maximum.x + 1e-6 * maximum.rewards / (maximum.score or 1)
     return Finding(maximum, maximum.support, fit, significance, judge.affinity.model_of(maximum.support))

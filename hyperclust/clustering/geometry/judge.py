@@ -142,7 +142,7 @@ class GeometricJudge(Judge):
         return self.ascend(self.vertices[np.lexsort([squared, later])[:size]])
 
     def _split_all(self, lenient: bool) -> bool:
-        """Divide each structure that is really several, and each part in turn; if lenient, only the widest."""
+        """Divide each structure that is really several, and each part in turn; if lenient, only one."""
         mixture, divided = self._mixture, False
         waiting = sorted(mixture.components, key=lambda component: component.structure.profile.noise)
         for _ in range(4 * len(waiting)):

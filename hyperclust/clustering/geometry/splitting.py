@@ -1,7 +1,7 @@
 """One structure or two? Two that nearly coincide grow into one band, and one can be found in two pieces."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import lgamma, log, log2, sqrt
 
@@ -19,6 +19,7 @@ MAX_POINTS = 240
 N_TUPLES = 48
 N_PATCHES = 12
 STEPS = 8
+MAX_PARTS = 6
 # What a second model must gain in log-likelihood: outright, and for each parameter.
 PRICE, PARAMETER_PRICE = 4.0, 1.5
 # And for each point, since no real surface is exact and enough points would always show it. Any bend
@@ -30,7 +31,7 @@ HANDICAP = 2.0
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Two or three models with one noise, each with its probability at the `members`, one a row.
+    """A few models with one noise, each with its probability at the `members`, one a row.
 
     The profit is the log-likelihood gained over one model, less the price of the others.
     """
@@ -64,13 +65,21 @@ class Splitter:
         candidates = self._candidates(rng)
         # A slowly rising loss prefers two exact models, leaving a third structure out, to two compromises.
         losses = np.log((noise / 3) ** 2 + np.minimum(self._squared(candidates), (10 * noise) ** 2))
-        pair = list(_best_pair(losses))
-        splits = [self.refine(candidates[pair])]
+        chosen = list(_best_pair(losses))
+        starts = [candidates[chosen]]
         if self._affinity.contiguous:
-            splits.append(self.refine(self._far_ends()))
-        if any(splits) and not self._lenient:
-            third = np.minimum(losses, losses[pair].min(axis=0)).sum(axis=1).argmin()
-            splits.append(self.refine(candidates[[*pair, third]]))
+            starts.append(self._slabs())
+        splits = [self.refine(models[:2]) for models in starts]
+        if not self._lenient:
+            # Of many structures in one, no two explain much: add models while each clearly helps.
+            while len(chosen) < MAX_PARTS:
+                least = losses[chosen].min(axis=0)
+                savings = np.maximum(least - losses, 0).sum(axis=1)
+                if savings.max() < 0.12 * len(least) + 2 * self._affinity.order:
+                    break
+                chosen.append(int(savings.argmax()))
+            splits += [self.refine(candidates[chosen[:count]]) for count in range(3, len(chosen) + 1)]
+            splits += [self.refine(models) for models in starts[1:] if any(splits)]
         return max(filter(None, splits), key=lambda split: split.profit, default=None)
 
     def refine(self, models: Floats) -> Split | None:
@@ -79,7 +88,10 @@ class Splitter:
         squared, mixing = self._squared(models), np.full((count, 1), 1 / count)
         middle = np.partition(squared.min(axis=0), n // 2)[n // 2]
         noise = max(1.15 * sqrt(middle / (affinity.codimension - 0.55)), grower.least_noise)
-        lowest, highest = -HANDICAP * affinity.n_parameters, self._price(count, affinity.contiguous)
+        lowest, highest = (
+            -HANDICAP * affinity.n_parameters,
+            self._price(count, affinity.contiguous and not affinity.connected),
+        )
         for step in range(STEPS + 1):
             likelihoods = mixing * np.exp(_log_student(affinity, squared, noise)) + 1e-300
             total = likelihoods.sum(axis=0)
@@ -104,6 +116,8 @@ class Splitter:
             voted = squared[mixing.argmax(axis=0), np.arange(n)]
             gain = self._gain(_log_student(affinity, voted, noise), noise, count)
         side_by_side = affinity.contiguous or self._is_bent()
+        if affinity.connected and self._are_apart(shares):
+            side_by_side = False
         profit = gain - self._price(count, side_by_side)
         if profit < 0 or (side_by_side and self._traits.noise < _warp(affinity, self._columns)):
             return None
@@ -111,6 +125,11 @@ class Splitter:
 
     def _squared(self, models: Floats) -> Floats:
         return np.fmin(self._affinity.squared_residuals(models, self._columns), 1e6 * self._traits.noise**2)
+
+    def _are_apart(self, shares: Floats) -> bool:
+        """Whether hardly any point has neighbours in another part."""
+        around = _around(self._positions, shares == shares.max(axis=0), 1.5 * self._bandwidth)
+        return bool(around.max(axis=0).sum() > 0.97 * around.sum())
 
     def _is_bent(self) -> bool:
         """Whether neighbours miss the one model alike, as on a bend. Mingled structures pull both ways."""
@@ -147,15 +166,16 @@ class Splitter:
         """Models through random tuples of the members and, on a surface, fitted to patches of them."""
         affinity, points = self._affinity, self._columns.T
         heads = draw_tuples(self._columns, affinity.order - 1, N_TUPLES, 1, rng.integers(2**62))
-        size = max(len(points) // 5, affinity.order + 3)
+        size = max(len(points) // 8, affinity.order + 3)
         seeds = points[: N_PATCHES if affinity.dimension > 1 else 0]
         patches = [self._fit(np.argsort(np.square(points - seed).sum(axis=1))[:size]) for seed in seeds]
         return np.array([*affinity.through(self._grower.sample[self._members[heads]]), *patches])
 
-    def _far_ends(self) -> Floats:
-        """The models of the two ends of the members' longest axis."""
+    def _slabs(self) -> Floats:
+        """The models of the first, last and middle third of the members along their longest axis."""
         order = np.argsort(np.linalg.eigh(np.cov(self._columns))[1][:, -1] @ self._columns)
-        return np.array([self._fit(order[: len(order) // 3]), self._fit(order[-len(order) // 3 :])])
+        first, middle, last = np.array_split(order, 3)
+        return np.array([self._fit(first), self._fit(last), self._fit(middle)])
 
     def _fit(self, chosen: Indices) -> Floats:
         return self._affinity.fit(self._columns.take(chosen, axis=1), np.ones(len(chosen)))
@@ -167,16 +187,30 @@ def union(
     """One structure for two, unless two are clearly likelier. `rest` is the others, by row of `table`."""
     affinity, pieces = grower.affinity, (first, second)
     models, noises = (
-        np.array([piece.profile.model for piece in pieces]),
-        [piece.profile.noise for piece in pieces],
+        np.array([first.profile.model, second.profile.model]),
+        [first.profile.noise, second.profile.noise],
     )
-    warp = _warp(affinity, grower.columns.take(first.members[:MAX_POINTS], axis=1))
-    squared = affinity.squared_residuals(models[:1], grower.columns.take(second.members[:MAX_POINTS], axis=1))
-    if (squared < affinity.codimension * (5 * max(*noises, warp)) ** 2).sum() <= 0.5 * squared.size:
+    noise = max(*noises, _warp(affinity, grower.columns.take(first.members[:MAX_POINTS], axis=1)))
+
+    def holds_second(model: Floats, slack: float) -> bool:
+        squared = affinity.squared_residuals(
+            model[None], grower.columns.take(second.members[:MAX_POINTS], axis=1)
+        )
+        return bool((squared < affinity.codimension * (slack * noise) ** 2).sum() > 0.5 * squared.size)
+
+    if not holds_second(models[0], 40 if affinity.contiguous else 5):
         return None
-    rivals, members = Rivals(table[list(rest)]), np.union1d(first.members, second.members)
+    if affinity.connected:
+        extent = first.profile.extent
+        reaching = replace(extent, bandwidth=1.5 * extent.bandwidth)
+        if reaching.presence(affinity.chart(models[0], grower.columns)[0], second.members).mean() < 0.02:
+            return None
+    members = np.union1d(first.members, second.members)
     columns, ones = grower.columns.take(members, axis=1), np.ones(len(members))
-    whole = grower.weigh(affinity.fit(columns, ones), members, ones, max(noises), rivals)
+    if not holds_second(model := affinity.fit(columns, ones), 2.5):
+        return None
+    rivals = Rivals(table[list(rest)])
+    whole = grower.weigh(model, members, ones, max(noises), rivals)
     for _ in range(3):
         whole = whole and grower.refit(whole, rivals)
     if whole is None or min(np.isin(piece.members, whole.members).mean() for piece in pieces) < 0.8:
@@ -197,7 +231,9 @@ def _warp(affinity: GeometricAffinity, members: Floats) -> float:
 def _around(positions: Floats, values: Iterable[Floats], bandwidth: float) -> Floats:
     """Each row of values, summed over each point's neighbours."""
     everyone = np.arange(positions.shape[1])
-    return np.array([density.crowding(positions, everyone, positions, row, bandwidth) for row in values])
+    return np.array(
+        [density.crowding(positions, everyone, positions, row.astype(float), bandwidth) for row in values]
+    )
 
 
 def _log_student(affinity: GeometricAffinity, squared: Floats, noise: float) -> Floats:
