@@ -119,7 +119,8 @@ def the_papers_method(trials: int) -> None:
     scenes = [make_lines(seed=FIRST_SEED + seed) for seed in range(min(trials, 30))]
 
     def mean_f(estimator: AffinityClustering | ClusteringGame | CliqueAveraging) -> str:
-        return f"{np.mean([f_measure(scene.labels, estimator.fit_predict(scene.points)) for scene in scenes]):.3f}"
+        scores = [f_measure(scene.labels, estimator.fit_predict(scene.points)) for scene in scenes]
+        return f"{np.mean(scores):.3f}"
 
     heading(
         "σ_d",

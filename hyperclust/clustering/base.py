@@ -58,7 +58,7 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
         seed = self.random_state
         try:
             return np.random.default_rng(
-                seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
+                int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
             )
         except ValueError:
             raise InputError(

@@ -72,7 +72,8 @@ def ascend(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices
     priced again, until none breaks the stopping rule: the end is a KKT point of the whole problem.
     Where exact sums exceed the affinity's budget, one sample of hyperedges is drawn and held fixed.
     """
-    support, shares = np.searchsorted(vertices, prior), spread(prior, epsilon)
+    support: Indices = np.searchsorted(vertices, prior)
+    shares = spread(prior, epsilon)
     level = -np.inf
     exact = True
     while exact:

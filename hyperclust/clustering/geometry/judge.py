@@ -74,7 +74,8 @@ class GeometricJudge(Judge):
 
     def _choose_scale(self, sample: Indices) -> tuple[float, int]:
         """σ_d from the typical width of the first round's bands, and a core that the smallest can fill."""
-        affinity, found = self.affinity, []
+        affinity = self.affinity
+        found: list[Proposal] = []
         free = np.ones(len(sample), bool)
         while self._first_round and len(found) < 8 and (proposal := self._first_round.best(free)):
             found.append(proposal)

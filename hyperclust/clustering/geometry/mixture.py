@@ -52,7 +52,7 @@ class Mixture:
     def unexplained(self) -> Mask:
         """The points that no structure claims."""
         backgrounds = np.array([each.structure.profile.log_background for each in self.components])
-        return (self._table <= backgrounds[:, None]).all(axis=0)
+        return np.asarray((self._table <= backgrounds[:, None]).all(axis=0))
 
     def grow(self, maximum: Maximum, width: float) -> Component | None:
         """Grow a core, starting from the unexplained points within `width` of its model."""
@@ -75,7 +75,7 @@ class Mixture:
             earlier, structure = structure, structure and self.grower.refit(structure, rivals)
             if not (earlier and structure) or _is_still(earlier, structure, 0.04):
                 break
-        return structure and Component(maximum, structure, self._significance(structure, -1))
+        return Component(maximum, structure, self._significance(structure, -1)) if structure else None
 
     def add(self, component: Component) -> None:
         self._unsettle_around(component.structure)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import comb, log
 
 import numpy as np
+from scipy.special import xlogy
 
 from hyperclust.affinities.base import BLOCK
 from hyperclust.affinities.geometric import GeometricAffinity
@@ -50,11 +51,11 @@ class Proposals:
         n, size = len(vertices), affinity.order - 1
         self._lowest = _exponent((2 * least_noise) ** 2 * affinity.codimension)
         self._n_bins = min(60, max(3, _exponent((affinity.horizon * radius(columns)) ** 2) - self._lowest))
-        self._x_log_x = np.arange(n + 1) * np.log(np.maximum(np.arange(n + 1), 1))
+        self._x_log_x = xlogy(np.arange(n + 1), np.arange(n + 1))
 
         n_tuples = min(_count_tuples(n, size), affinity.max_tuples)
         self._threshold = 0.0 if lenient else log(n_tuples) + 2
-        heads = draw_tuples(columns, size, n_tuples, 64, settings.rng.integers(2**62))
+        heads = draw_tuples(columns, size, n_tuples, 64, int(settings.rng.integers(2**62)))
         heads = vertices[heads]
         plausible = affinity.plausible(heads)
         models = affinity.through(heads[plausible] if plausible.any() else heads[:1])
@@ -86,7 +87,7 @@ class Proposals:
 
     def _scan(self, squared: Floats) -> tuple[Floats, Indices, Floats, Floats]:
         affinity = self._affinity
-        counts = _count_within(squared.view(np.uint64), self._lowest, self._n_bins, affinity.order - 1)
+        counts = _count_within(squared.view(np.int64), self._lowest, self._n_bins, affinity.order - 1)
         return _finest_bands(counts, affinity.codimension, self._threshold, self._x_log_x)
 
 
@@ -138,8 +139,7 @@ def _count_within(bits: Indices, lowest: int, n_bins: int, n_fitted: int) -> Ind
     tallies = np.zeros((2, 64), np.int32)
     for row in range(len(bits)):
         for i in range(bits.shape[1]):
-            level = np.int64(bits[row, i] >> np.uint64(52)) - lowest
-            tallies[i & 1, np.uint64(min(max(level, 0), 63))] += 1
+            tallies[i & 1, min(max(((bits[row, i] >> 52) & 0x7FF) - lowest, 0), 63)] += 1
         total = -n_fitted
         for level in range(n_bins):
             total += tallies[0, level] + tallies[1, level]
