@@ -144,7 +144,7 @@ def select_points(
     ):
         raise InputError(f"The last row of {name} is a total, not a point. Remove it.")
     points = np.column_stack([_coordinate(table[column], f"{name}, column {column}") for column in names])
-    complete = np.isfinite(points).all(axis=1)
+    complete = np.asarray(np.isfinite(points).all(axis=1))
     truth = None if labels is None else _label_codes(table[labels])[complete]
     return PointTable(name, table, names, points[complete], complete, truth)
 

@@ -30,7 +30,8 @@ def player_figure(
         attainable: The f of a perfect cluster of this size, drawn as a line.
     """
     steps = _steps_shown(len(trace.f))
-    ranks = min(len(trace.vertices), max(150, 3 * np.count_nonzero(bands(trace.x[-1], trace.epsilon))), 600)
+    support = int(np.count_nonzero(bands(trace.x[-1], trace.epsilon)))
+    ranks = min(len(trace.vertices), max(150, 3 * support), 600)
 
     def changes(step: int) -> list[dict[str, Any]]:
         order = np.argsort(-trace.rewards[step], kind="stable")[:ranks]
@@ -112,7 +113,7 @@ def _panels(
     highest = max(float(trace.f.max()), attainable or 0, 1e-12)
     top = max(float(trace.rewards.max()), 1e-12)
     fixed = {"fixedrange": True}
-    layout = picture.layout | {
+    layout: dict[str, Any] = picture.layout | {
         "xaxis": picture.layout.get("xaxis", {}) | {"domain": across[0], "showticklabels": False},
         "yaxis": picture.layout.get("yaxis", {}) | {"domain": up[0], "showticklabels": False},
         "xaxis2": axis("step", domain=across[1], anchor="y2", range=[0, max(len(trace.f) - 1, 1)], **fixed),
@@ -137,7 +138,7 @@ def _panels(
     levels = [(3, float(held.min()), "η at the end")] + (
         [(2, attainable, "a perfect cluster")] if attainable else []
     )
-    layout["shapes"] = [*layout.get("shapes", ())] + [
+    layout["shapes"] = list(picture.layout.get("shapes", ())) + [
         {
             "type": "line",
             "xref": f"x{panel} domain",

@@ -53,6 +53,7 @@ def canvas(figure: Figure, key: str) -> None:
     layout = figure["layout"]
     edge = {"range": [-1.15, 1.15], "constrain": "domain", "showline": True, "mirror": True, "linecolor": INK}
     square = {name: layout[name] | edge for name in ("xaxis", "yaxis")}
+    square["legend"] = layout["legend"] | {"y": 1.02, "x": 0.5, "xanchor": "center"}
     # Plotly offers its lasso only while a chart has a point to select.
     anchor = {"x": [0], "y": [0], "mode": "markers", "opacity": 0, "hoverinfo": "skip", "showlegend": False}
     drawable = {"data": [*figure["data"], anchor], "layout": layout | square | {"dragmode": "lasso"}}
