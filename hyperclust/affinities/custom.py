@@ -1,6 +1,5 @@
 """A user's own affinity object, checked and completed."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ class CustomAffinity(Affinity):
             raise InputError(f"affinity is the class {obj.__name__}. Pass an instance of it.")
         if not callable(getattr(obj, "weights", None)) or not hasattr(obj, "order"):
             raise InputError(f"An affinity needs `order` and `weights(tuples)`; {self._name} lacks them.")
-        if not isinstance(obj.order, Integral) or not 2 <= obj.order <= MAX_ORDER:
+        if not isinstance(obj.order, int | np.integer) or not 2 <= obj.order <= MAX_ORDER:
             raise InputError(f"order must be a whole number from 2 to {MAX_ORDER}, got {obj.order!r}.")
         if hasattr(obj, "fit") != hasattr(obj, "residuals"):
             raise InputError(f"{self._name} must have both `fit` and `residuals`, or neither.")
@@ -77,5 +76,5 @@ class CustomAffinity(Affinity):
         if abs(weights[worst] - rolled[worst]) > 1e-3 * weights.max() + 1e-12:
             raise InputError(
                 f"{self._name}.weights must not depend on the order within a tuple, but "
-                f"{tuples[worst].tolist()} weighs {weights[worst]:.4g} one way and {rolled[worst]:.4g} another."
+                f"{tuples[worst].tolist()} weighs {weights[worst]:.4g} and {rolled[worst]:.4g}."
             )

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -45,12 +44,12 @@ class SubspaceAffinity(ScaledAffinity):
     """
 
     def __init__(self, X: Floats, dimension: int = 3) -> None:
-        if not isinstance(dimension, Integral) or not 1 <= dimension <= MAX_DIMENSION:
+        if not isinstance(dimension, int | np.integer) or not 1 <= dimension <= MAX_DIMENSION:
             raise InputError(
                 f"dimension must be a whole number from 1 to {MAX_DIMENSION}, got {dimension!r}."
             )
         self.units = unit_rows(X)
-        self.dimension, self.order = dimension, dimension + 1
+        self.dimension, self.order = int(dimension), int(dimension) + 1
         self.n_vertices, n_features = self.units.shape
         if n_features <= dimension:
             raise InputError(
@@ -59,7 +58,7 @@ class SubspaceAffinity(ScaledAffinity):
             )
         # Growth, not the core's last digits, decides membership; and above k = 4 a weight is costly.
         self.budget = 40_000 if self.order <= 4 else 5_000
-        self.blank = ~self.units.any(axis=1)
+        self.blank = np.asarray(~self.units.any(axis=1))
         self.gram = self.units @ self.units.T if self.n_vertices <= MAX_STORED_ROWS else None
 
     def squared_dissimilarities(self, tuples: Indices) -> Floats:

@@ -63,8 +63,8 @@ class RewardJudge(Judge):
         self._size = smallest_size(self.epsilon)
 
     def search(self) -> list[Finding]:
-        for group in list(self._ledger.groups):
-            self._find_core(group, None)
+        for piloted in list(self._ledger.groups):
+            self._find_core(piloted, None)
         for prior in () if self._piloted else self._priors(max(self._size, self._evidence.smallest)):
             maximum = self._ascend_among(prior, self._everyone)
             if self._is_explained(maximum):

@@ -40,7 +40,8 @@ def read_images(files: Iterable[File]) -> ImageSet:
     Files that are no images are left out; `notes` says so, and names those that are corrupt or black.
     """
     decoded: list[tuple[str, Floats]] = []
-    strays, problems = [], []
+    strays: list[str] = []
+    problems: list[str] = []
     for name, data in (member for file in files for member in _unpacked(*file)):
         if not _is_wanted(name):
             strays.append(name)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from scipy.linalg import qr
 
 from hyperclust.affinities.subspace import SubspaceAffinity
 from hyperclust.arrays import Indices
@@ -19,9 +20,10 @@ from hyperclust.ui import controls, frame
 def hyperedge(faces: ImageSet, labels: Indices, fit: Any) -> Figure:
     """A tuple of the visitor's choice with its singular values and weight. Returns their figure."""
     order = fit.subspace_dimension + 1
-    defaults = list(
-        dict.fromkeys([*(fit.clusters_[0].core.tolist() if fit.clusters_ else ()), *range(order)])
-    )
+    core = fit.clusters_[0].core if fit.clusters_ else ()
+    core = np.asarray(core) if len(core) >= order else np.arange(order)
+    # Images under nearly coplanar lights agree with anyone, so the most different ones are offered.
+    defaults = core[qr(faces.rows[core].T, mode="r", pivoting=True)[1][:order][::-1]].tolist()
     rows = []
     with st.container(horizontal=True):
         for slot in range(order):

@@ -44,7 +44,7 @@ def test_results_meet_the_kkt_conditions_of_the_explicit_array(order):
         assert rewards[x < 0.2 - 1e-9].max() <= rewards[x > 0].min() + 1e-6
 
 
-@pytest.mark.parametrize(("n", "p", "size"), [(40, 0.2, 7), (200, 0.5, 20), (3000, 0.003, 6)])
+@pytest.mark.parametrize(("n", "p", "size"), [(40, 0.2, 7), (200, 0.5, 20), (1000, 0.008, 6)])
 def test_a_planted_clique_is_found_with_its_known_score(n, p, size):
     graph = nx.fast_gnp_random_graph(n, p, seed=1)
     graph.add_edges_from(combinations(range(size), 2))

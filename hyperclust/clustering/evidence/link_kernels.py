@@ -6,6 +6,8 @@ from hyperclust.arrays import Floats, Indices, Mask, kernel
 
 # Looking only at a vertex's heaviest hyperedges keeps hubs from costing their degree squared.
 GLANCE = 128
+# The frontier keeps the highest key of each block of this many, so a step does not scan all of it.
+BLOCK = 64
 
 
 @kernel
@@ -52,6 +54,15 @@ def closures(starts: Indices, listed: Indices, edges: Indices, strengths: Floats
 
 
 @kernel
+def _highest(values: Floats, first: int, count: int) -> int:
+    best = first
+    for position in range(first, first + count):
+        if values[position] > values[best]:
+            best = position
+    return best
+
+
+@kernel
 def trail(
     starts: Indices,
     listed: Indices,
@@ -70,7 +81,8 @@ def trail(
     """
     n, order = len(degrees), edges.shape[1]
     inside, pull = np.zeros(n, np.bool_), np.zeros(n)
-    frontier, keys, place = np.empty(n, np.int64), np.empty(n), np.zeros(n, np.int64)
+    frontier, keys, place = np.empty(n, np.int64), np.zeros(n + BLOCK), np.zeros(n, np.int64)
+    tops = np.zeros(n // BLOCK + 1)
     path, inner, counts = np.empty(limit, np.int64), np.zeros(limit), np.zeros(limit, np.int64)
     n_frontier, total, count, typical = 0, 0.0, 0, 0.0
     for vertex in seed:
@@ -79,16 +91,14 @@ def trail(
         if step < len(seed):
             vertex = seed[step]
         else:
-            best, highest = -1, 0.0
-            for position in range(n_frontier):
-                if keys[position] > highest:
-                    best, highest = position, keys[position]
-            if best < 0:
+            block = _highest(tops, 0, n_frontier // BLOCK + 1)
+            if tops[block] <= 0:
                 return path[:step], inner[:step], counts[:step]
-            vertex = frontier[best]
+            vertex = frontier[_highest(keys, block * BLOCK, BLOCK)]
         inside[vertex] = True
         if place[vertex]:
-            keys[place[vertex] - 1] = 0.0
+            keys[place[vertex] - 1], block = 0.0, (place[vertex] - 1) // BLOCK
+            tops[block] = keys[_highest(keys, block * BLOCK, BLOCK)]
         for edge in listed[starts[vertex] : starts[vertex + 1]]:
             n_inside = 0
             for slot in range(order):
@@ -104,6 +114,8 @@ def trail(
                         frontier[n_frontier], place[other] = other, n_frontier + 1
                         n_frontier += 1
                     pull[other] += gain if free[other] else gain / 2
-                    keys[place[other] - 1] = pull[other] ** 2 / (degrees[other] + typical)
+                    position = place[other] - 1
+                    keys[position] = pull[other] ** 2 / (degrees[other] + typical)
+                    tops[position // BLOCK] = max(tops[position // BLOCK], keys[position])
         path[step], inner[step], counts[step] = vertex, total, count
     return path, inner, counts

@@ -41,7 +41,9 @@ class LinkEvidence(Evidence):
         values, self._mean = values / unit, mean / unit
         self._strengths = values[level]
         self._graph = (affinity.starts, affinity.listed, affinity.edges, self._strengths)
-        self._degrees = np.bincount(affinity.edges.ravel(), np.repeat(self._strengths, self.order), self.n)
+        self._degrees = np.bincount(
+            affinity.edges.ravel(), self._strengths.repeat(self.order), self.n
+        ).astype(float)
         self._volume = float(self._degrees.sum())
         self._n_tuples, self._n_free, self._free = n_tuples, self.n, np.ones(self.n, bool)
         if mean:
@@ -129,8 +131,9 @@ class LinkEvidence(Evidence):
             2 * sizes <= self.n, significances / (_log_comb(self.n, sizes) + log(self.n)), -1
         )
         size = cut + 1 if found else int(closeness.argmax()) + 1
-        if retries and size > PRIOR_NEIGHBOURS and (found or closeness.max() > -0.4):
-            again = self._best_prefix(self._sharpened(trail[:size]), retries - 1)
+        is_faint = size > PRIOR_NEIGHBOURS and counts[size - 1] < 0.4 * comb(size, self.order)
+        if retries and is_faint and (found or closeness.max() > -0.4):
+            again = self._best_prefix(self._sharpened(trail[:size]), 0 if found else retries - 1)
             if again and (not best or again[2] > best[2]):
                 return again
         return best
@@ -154,7 +157,7 @@ class LinkEvidence(Evidence):
         divergence = rel_entr(kept, by_degree) + rel_entr(1 - kept, 1 - by_degree)
         closure = np.where(kept > by_degree, volumes * divergence / self.order, 0)
 
-        needed = np.where(counts > 0.4 * tuples, np.minimum(0.2 * surprise, 0.4 * naming), naming)
+        needed = np.where(counts > 0.4 * tuples, np.minimum(0.1 * surprise, 0.25 * naming), naming)
         counted = (significance > 0) & (closure > needed)
         merit = ((surprise + closure) / 2 - naming) / sizes
         if self.n <= SMALL_GRAPH:

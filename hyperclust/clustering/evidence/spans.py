@@ -192,7 +192,7 @@ class SpanEvidence(SubspaceGapEvidence):
             ties, margins, _ = self._measure(slots)
             # A group that holds most of the data explains strangers too, for want of anything else.
             balance = log(len(slots) / (len(self._rows) - len(slots)))
-            least = max(LEAST_TIE * np.median(ties[slots]), TIE_FLOOR) + 0.4 * max(balance + 0.5, 0)
+            least = max(LEAST_TIE * float(np.median(ties[slots])), TIE_FLOOR) + 0.4 * max(balance + 0.5, 0)
             # A row that others explain far better would bring its whole group along.
             margins_allow = (margins > JOINING_MARGIN) | np.isin(np.arange(len(ties)), slots)
             settled = np.flatnonzero((ties > least) & margins_allow)
