@@ -52,7 +52,7 @@ def cap(size: int) -> Exhibit:
         "hovertemplate": "x = %{y:.3f}<extra></extra>",
     }
     name = "no cap" if size == 1 else f"cap ε = 1/{size}" + " ↑" * (1 / size > TALLEST_BAR)
-    left_out = rings(ROUGH.points[on_line & (x == 0)], 9, colour(0))
+    left_out = rings(ROUGH.points[on_line & (x == 0)], 10, colour(1))
     graph = figure(
         [bars, curve([0, 52], [1 / size] * 2, INK, width=1.5, dash="dash")],
         xaxis=axis("points, heaviest first", range=[0, 52], showgrid=False),
@@ -65,7 +65,8 @@ def cap(size: int) -> Exhibit:
             Panel("Its weights", graph, RIGHT_GRAPH, WHOLE),
         ],
         f"The cluster holds **{np.count_nonzero(x[on_line])}** of the line's {on_line.sum()} points, "
-        f"and {counted(np.count_nonzero(x[~on_line]), 'outlier')} (red). Blue rings are the points left out.",
+        f"and {counted(np.count_nonzero(x[~on_line]), 'outlier')} (red)."
+        + ("" if x[on_line].all() else " Rings mark the line's points that it leaves out."),
         {"weight": x},
         sigma=ROUGH_SIGMA,
         epsilon=f"1/{size}",

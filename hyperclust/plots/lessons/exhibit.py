@@ -116,6 +116,7 @@ class Stage:
             "line": {"width": 0},
         }
         dots = marks(self.points[held], marker) | {
+            "cliponaxis": False,
             "customdata": np.flatnonzero(held),
             "text": [f"{share:.3f}" for share in x[held]],
             "hovertemplate": "row %{customdata}<br>x = %{text}<extra></extra>",
