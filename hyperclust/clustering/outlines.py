@@ -117,9 +117,11 @@ def find_outlines(
         # A cluster that is a whole bundle of edges still has its core on one of them.
         claimed = tracer.claim([rows[seed] for c in fit.clusters_ for seed in (c.members, c.core)])
         found += claimed
-        offers[rows] += 1 if claimed else OFFERS
+        offers[rows] += OFFERS if fit.clusters_ and not claimed else 1
         waiting = np.flatnonzero(tracer.free & (offers < OFFERS))
         rows = waiting[np.argsort(offers[waiting], kind="stable")][:BATCH]
+        if offers[rows].all():  # In smaller company, what was missed the first time stands out more.
+            rows = rows[: BATCH // 2]
         if len(rows) < max(2 * FEWEST_POINTS, 1 / first.epsilon_):
             break
         progress(1 - len(waiting) / len(points), f"Found {len(found)} so far")
