@@ -22,7 +22,7 @@ from hyperclust.errors import InputError
 # A photograph has hundreds of outlines. So many points are clustered at a time, each at most so often.
 BATCH, OFFERS = 500, 2
 FEWEST_POINTS = 8
-# In pixels: how far a member may stray when σ_d is "auto", the gap that ends a run, and the shortest run.
+# In pixels: how far a member may always stray, the gap that ends a run, and the shortest run.
 TOLERANCE, GAP, SHORTEST_RUN = 1.0, 10.0, 8.0
 SHORTEST_OUTLINE = 20
 CROSSING = 1.3
@@ -103,14 +103,16 @@ def find_outlines(
         normals: Shape (n, 2): unit vectors across the edge.
         shape: "line" or "circle".
         progress: Called with the fraction done and a message.
-        parameters: For `AffinityClustering`. A number for `sigma` is also how far a member may stray.
+        parameters: For `AffinityClustering`. A `sigma` over one pixel is also how far a member may stray.
     """
     if shape not in ("line", "circle"):
         raise InputError(f'shape must be "line" or "circle"; got {shape!r}.')
     if len(points) < FEWEST_POINTS:
         raise InputError(f"Only {len(points)} edge points were found: the photo has no clear, smooth edges.")
     fit = first = AffinityClustering(shape, **parameters).fit(points[:BATCH])
-    tracer = _Tracer(points, normals, shape, TOLERANCE if isinstance(first.sigma, str) else first.sigma)
+    tracer = _Tracer(
+        points, normals, shape, TOLERANCE if isinstance(first.sigma, str) else max(first.sigma, TOLERANCE)
+    )
     found: list[Outline] = []
     rows, offers = np.arange(len(first.labels_)), np.zeros(len(points), int)
     while True:
