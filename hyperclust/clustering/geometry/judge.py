@@ -88,7 +88,7 @@ class GeometricJudge(Judge):
         clear = [proposal for proposal in found if proposal.evidence > 0.3 * strongest]
         widths = sorted(proposal.width for proposal in clear)
         size = round(min(proposal.excess for proposal in clear)) + affinity.order - 1
-        return widths[len(widths) // 2], min(max(size, affinity.order + 1), largest, len(sample))
+        return widths[(len(widths) - 1) // 2], min(max(size, affinity.order + 1), largest, len(sample))
 
     def _run_rounds(self, proposals: Proposals | None) -> None:
         """Rounds until one neither adds a structure nor sets aside a striking false lead."""

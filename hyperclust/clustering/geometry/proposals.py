@@ -19,6 +19,8 @@ SHORTLIST = 160
 # Bands are compared with flanks this many bins wider; a bin doubles the squared residual.
 FLANK_BINS = 4
 MIN_CONTRAST = 1.4
+# Bands this many bins under the horizon and finer rank alike, or a few exact coincidences would lead.
+FINEST_RANKED = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,5 +187,6 @@ def _finest_bands(
             if best > threshold and close >= peak:
                 peak, evidence[row], bins[row], excess[row] = close, best, level, surplus
         if evidence[row] > 0:
-            priority[row] = evidence[row] / (2.0 ** (bins[row] / 2) if threshold > 0 else 1.0)
+            fineness = min(n_bins - bins[row], FINEST_RANKED) if threshold > 0 else 0
+            priority[row] = evidence[row] * 2.0 ** (fineness / 2)
     return priority, bins, evidence, excess

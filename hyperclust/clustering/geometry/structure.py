@@ -6,6 +6,7 @@ is one step of expectation-maximization.
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import exp, isfinite, log, sqrt
 
 import numpy as np
@@ -81,11 +82,11 @@ class Structure:
     share: Floats
     size: float
 
-    @property
+    @cached_property
     def members(self) -> Indices:
         return self.near[self.share > 0.5]
 
-    @property
+    @cached_property
     def traits(self) -> Traits:
         return Traits(self.profile.noise, self.size + 1e-9)
 
