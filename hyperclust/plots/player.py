@@ -61,7 +61,12 @@ def player_figure(
             place = {"x": panels["xaxis"]["domain"][1], "y": (bottom + top) / 2, "len": 0.6 * (top - bottom)}
             drawn["marker"]["colorbar"] |= place | {"thickness": 8, "outlinewidth": 0, "xpad": 4}
     spec = figure(traces, **panels, **_transport(trace, steps, picture.redraw, stacked))
-    spec["frames"] = [{"name": str(step), "data": changes(step), "traces": moving} for step in steps.tolist()]
+    # A scatter that a frame leaves out loses its link to the page, and then a click on the chart fails.
+    still = [index for index in range(moving[0]) if traces[index].get("type", "scatter") == "scatter"]
+    spec["frames"] = [
+        {"name": str(step), "data": [{}] * len(still) + changes(step), "traces": still + moving}
+        for step in steps.tolist()
+    ]
     spec["frames"].append({"name": _EMPTY})
     return spec
 

@@ -1,10 +1,12 @@
 """Controls that live in the URL, have help, and are known to presets and to the share link."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.errors import StreamlitAPIException
 
 from hyperclust.ui.state import current_run, plain
 
@@ -115,6 +117,10 @@ def presets(scenes: Mapping[str, Preset]) -> None:
     def apply() -> None:
         if name := st.session_state["_preset"]:
             st.session_state.update({**known, **scenes[name].values})
+            # A control on the page tells the URL itself, and refuses this. One yet to appear does not.
+            for key, value in scenes[name].values.items():
+                with suppress(StreamlitAPIException):
+                    st.query_params[key] = _spelled(value)
 
     def draw() -> None:
         run = current_run()

@@ -72,7 +72,7 @@ def convergence(
             n_vertices - 1,
             None,
             placeholder=str(best_start),
-            help="The row that the prior is built round. The game has no start: it begins everywhere.",
+            help="The row that the prior is built round. Pause before you click. The game begins everywhere.",
         )
     start = best_start if asked is None else asked
     with frame.working("Replaying"):

@@ -55,6 +55,7 @@ def test_sliders_leave_auto_and_a_share_link_restores_the_scene_on_a_new_server(
 
 def test_the_player_steps_plays_pauses_and_starts_where_one_clicks(visit):
     lines = visit("Lines").preset("A poor start")
+    assert "prior=poor" in lines.page.url
     for label, expected in [("Step", 1), ("Step", 2), ("Step", 3), ("Back", 2)]:
         press(lines, label)
         assert frame_shown(lines) == expected
@@ -70,8 +71,12 @@ def test_the_player_steps_plays_pauses_and_starts_where_one_clicks(visit):
 
     points = make_lines().points
     loneliest = np.sort(np.linalg.norm(points[:, None] - points, axis=2))[:, 1].argmax()
-    lines.page.mouse.click(*lines.point_on_screen("player", *points[loneliest]), delay=100)
-    assert f"start={loneliest}" in lines.settle().page.url
+    place = lines.point_on_screen("player", *points[loneliest])
+    lines.page.mouse.move(*place)
+    lines.page.locator(".hovertext").wait_for()
+    lines.page.mouse.click(*place)
+    lines.page.wait_for_url(lambda url: f"start={loneliest}" in url)
+    lines.settle()
 
     lines.page.get_by_role("radio", name="game").click()
     assert lines.settle().fact("Added") == "0"

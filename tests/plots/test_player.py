@@ -22,7 +22,7 @@ def test_frames_follow_the_trace_and_end_in_three_bands(fit):
     figure = player_figure(trace, points_picture(trace, POINTS, 0), attainable=0.9)
     go.Figure(figure)  # The app skips Plotly's validation, so it is done here.
     frames = {int(frame["name"]): frame["data"] for frame in figure["frames"][:-1]}
-    _, gains, loses, *_ = frames[1]
+    gains, loses = frames[1][-5:-3]
     assert [gains["x"][0], loses["x"][0]] == POINTS[trace.pairs[0], 0].tolist()
     *_, objective, _, rewards = frames[len(trace.f) - 1]
     assert objective["y"][-1] == pytest.approx(trace.f[-1], abs=1e-5)
