@@ -16,8 +16,10 @@ from hyperclust.solver.priors import heaviest_prior
 LEAST_MARGIN = 0.5
 LEAST_TIE = 0.27
 LEAST_MEDIAN_TIE = 0.9
-# The least tie of any member, the least margin of a newcomer, and the least isolation of a majority.
-TIE_FLOOR, JOINING_MARGIN, MAJORITY_ISOLATION = 0.35, -0.8, -1.4
+# The least tie of any member, and the least margin of a newcomer.
+TIE_FLOOR, JOINING_MARGIN = 0.35, -0.8
+# A majority is this isolated, or leaves less than this share of a typical member unexplained.
+MAJORITY_ISOLATION, MAJORITY_RESIDUAL = -0.55, 0.02
 # Parts with a weaker bond than SPLIT are two groups, and with a stronger one than JOIN are one.
 # More data explains more of any bond away, so both also stay under BOND_BY_SIZE / √n.
 SPLIT, JOIN, BOND_BY_SIZE = 0.11, 0.18, 1.1
@@ -82,8 +84,9 @@ class SpanEvidence(SubspaceGapEvidence):
                 settled = self._settle(part)
             if settled is not None:
                 found = self._as_group(self._completed(settled))
-                # Most of the data always has a wide margin over the rest.
-                if 2 * len(found.members) <= self.n or found.merit > MAJORITY_ISOLATION:
+                # Most of the data always has a wide margin over the rest, so it must show more.
+                is_tight = np.median(found.fit) > -log(MAJORITY_RESIDUAL) / 2
+                if 2 * len(found.members) <= self.n or found.merit > MAJORITY_ISOLATION or is_tight:
                     return found
         # A group too large for a trail, or with nothing outside it, shows in its spectrum instead.
         group = super().grow(seed, free) if self._is_flat(seed) else None
