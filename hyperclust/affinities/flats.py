@@ -1,6 +1,7 @@
 """What points, lines and planes share: a centre and some orthonormal directions."""
 
 import numpy as np
+from scipy.linalg.lapack import dsyev
 
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, vector_kernel
@@ -25,7 +26,8 @@ class FlatAffinity(GeometricAffinity):
         model = np.empty((1 + self.dimension, len(columns)))
         scatter = _moments(columns, weights, model[0], self.dimension > 0)
         if self.dimension:
-            model[1:] = np.linalg.eigh(scatter)[1].T[: -self.dimension - 1 : -1]
+            # LAPACK itself: on a matrix this small, NumPy spends most of its time on checks.
+            model[1:] = dsyev(scatter, lower=1)[1].T[: -self.dimension - 1 : -1]
         return model
 
     def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:

@@ -39,7 +39,7 @@ class GeometricAffinity(ScaledAffinity):
     #: The widest residual worth examining, as a share of the data's radius.
     horizon: float = 0.4
     #: The size of an automatic core that is going to be grown: enough to fix the model, and quick.
-    core_size: int = 14
+    core_size: int = 20
     #: The most tuples tried in one round of the search.
     max_tuples: int = 20_000
 

@@ -1,5 +1,6 @@
 """What the three estimators share: checking parameters and data, and building the affinity."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -90,11 +91,13 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
         return affinity
 
     def _scaled(self, affinity: Affinity, settings: Settings) -> Affinity:
-        """The affinity at the σ_d given, or at the one that `AffinityClustering` would choose."""
+        """The affinity at the σ_d given, or at the one that the paper's method would be given."""
         if not isinstance(affinity, ScaledAffinity):
             return affinity
         return (
-            affinity.with_sigma(settings.sigma) if settings.sigma else make_judge(affinity, settings).affinity
+            affinity.with_sigma(settings.sigma)
+            if settings.sigma
+            else make_judge(affinity, replace(settings, refine=False)).affinity
         )
 
     def _check_rows(self, X: Any, reset: bool = True) -> Floats:

@@ -89,6 +89,8 @@ class AffinityClustering(AffinityEstimator):
         self.labels_ = search.label(findings, affinity.n_vertices)
         self.sigma_, self.epsilon_ = judge.affinity.sigma, judge.epsilon
         self._affinity, self._vertices = judge.affinity, judge.vertices
+        if len(judge.vertices) < smallest_size(judge.epsilon):
+            self._vertices = np.arange(affinity.n_vertices)
         self._predictor = judge.predictor(findings)
         settings.progress(1.0, "Done")
         return self

@@ -56,7 +56,7 @@ class Judge(ABC):
     Attributes:
         affinity: The affinity at the σ_d given or chosen.
         epsilon: The cap given or chosen.
-        vertices: The vertices that ascents range over, ascending. The search may change them.
+        vertices: The vertices that an ascent ranges over unless told otherwise, ascending.
         maxima: Every maximum reached so far.
     """
 
@@ -69,9 +69,10 @@ class Judge(ABC):
     def search(self) -> list[Finding]:
         """Place priors, `ascend` from them, and return the significant maxima grown, in any order."""
 
-    def ascend(self, prior: Indices) -> Maximum:
+    def ascend(self, prior: Indices, vertices: Indices | None = None) -> Maximum:
         """The maximum that a prior of at least 1/ε vertices leads to. It is also noted in `maxima`."""
-        self.maxima.append(ascend(self.affinity, prior, self.epsilon, self.vertices))
+        among = self.vertices if vertices is None else vertices
+        self.maxima.append(ascend(self.affinity, prior, self.epsilon, among))
         return self.maxima[-1]
 
     def predictor(self, findings: list[Finding]) -> Callable[[Floats], Indices] | None:

@@ -9,10 +9,11 @@ from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.solver.exchange import WorkingSet
 
-TOLERANCE = 1e-8
+TOLERANCE = 1e-7
 # A sampled objective is not worth solving beyond its own noise.
 SAMPLED_TOLERANCE = 1e-2
 MAX_STEPS = 100_000
+SHORTLIST = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,18 +73,28 @@ def ascend(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices
     priced again, until none breaks the stopping rule: the end is a KKT point of the whole problem.
     Where exact sums exceed the affinity's budget, one sample of hyperedges is drawn and held fixed.
     """
-    support: Indices = np.searchsorted(vertices, prior)
-    shares = spread(prior, epsilon)
-    level = -np.inf
-    exact = True
+    support, shares, level = prior, spread(prior, epsilon), -np.inf
+    priced, exact = vertices, True
     while exact:
-        rewards = affinity.rewards(vertices[support], shares, vertices)
-        outsiders = best_outsiders(rewards, support, spare_places(len(support), affinity.order))
+        rewards = affinity.rewards(support, shares, priced)
+        inside = np.searchsorted(priced, support)
+        outsiders = best_outsiders(rewards, inside, spare_places(len(support), affinity.order))
         if rewards[outsiders[:1]].sum() * (1 - 2 * TOLERANCE) <= level:
-            break
-        working = np.concatenate([support, outsiders])
+            if priced is vertices:
+                break
+            priced = vertices
+            continue
+        # Those far below the support's level would only enlarge the working set.
+        outsiders = outsiders[: 3 + np.count_nonzero(rewards[outsiders] > 0.9 * rewards[inside].min())]
+        working = np.concatenate([support, priced[outsiders]])
         exact = affinity.is_exact(len(working), len(support), len(vertices))
-        hyperedges = WorkingSet(*affinity.hyperedges(vertices[working]), len(working))
+        was_everyone = priced is vertices
+        if len(priced) > 2 * SHORTLIST * len(working):
+            # Only a shortlist is priced until it is content, and then everyone again.
+            listed = best_outsiders(rewards, inside, SHORTLIST * len(working))
+            priced = priced[np.sort(np.concatenate([inside, listed]))]
+
+        hyperedges = WorkingSet(*affinity.hyperedges(working), len(working))
         x = np.concatenate([shares, np.zeros(len(outsiders))])
         rewards = hyperedges.rewards(x)
         steps, *_ = hyperedges.exchange(
@@ -91,12 +102,10 @@ def ascend(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices
         )
         kept = np.flatnonzero(x)
         support, shares, earned = working[kept], x[kept], rewards[kept]
-        level = earned.min()
-        if steps == 0:
+        level, exact = earned.min(), exact and steps < MAX_STEPS
+        if not steps and was_everyone:
             break
-        exact = exact and steps < MAX_STEPS
-    ascending = np.argsort(support)
-    score = float((shares * earned).sum())
-    return Maximum(
-        vertices[support[ascending]], shares[ascending], earned[ascending], score, affinity.order, exact
-    )
+        if not steps:
+            priced = vertices
+    ascending, score = np.argsort(support), float((shares * earned).sum())
+    return Maximum(support[ascending], shares[ascending], earned[ascending], score, affinity.order, exact)

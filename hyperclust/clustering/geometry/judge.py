@@ -22,6 +22,8 @@ SEARCHED = 2_000
 # The second pass fits and tests on this many. The other points are only assigned.
 FITTED = 30_000
 MAX_FAILURES = 6
+# In data larger than a round, an ascent ranges over this many points nearest its prior.
+NEARBY = 300
 # Structures not yet found crowd the flanks, so one is kept on less evidence until the search ends.
 PROVISIONAL = -3.0
 # A faint structure counts beside others, but in all they must reach this significance.
@@ -87,8 +89,13 @@ class GeometricJudge(Judge):
         strongest = max(proposal.evidence for proposal in found)
         clear = [proposal for proposal in found if proposal.evidence > 0.3 * strongest]
         widths = sorted(proposal.width for proposal in clear)
-        size = round(min(proposal.excess for proposal in clear)) + affinity.order - 1
-        return widths[(len(widths) - 1) // 2], min(max(size, affinity.order + 1), largest, len(sample))
+        # A rough model misses some of its structure's points.
+        size = round(1.2 * min(proposal.excess for proposal in clear)) + affinity.order - 1
+        sigma = widths[(len(widths) - 1) // 2]
+        if self._settings.refine:
+            # The wider σ_d, the further a support spreads over its structure, at a cost of its k-th power.
+            sigma *= min(1.0, 0.75 * affinity.core_size / max(proposal.excess for proposal in clear))
+        return sigma, min(max(size, affinity.order + 1), largest, len(sample))
 
     def _run_rounds(self, proposals: Proposals | None) -> None:
         """Rounds until one neither adds a structure nor sets aside a striking false lead."""
@@ -129,18 +136,18 @@ class GeometricJudge(Judge):
     def _ascend_from(self, model: Floats, preferred: Indices) -> Maximum:
         """The prior is the vertices nearest a model, which make the heaviest hyperedges with its tuple."""
         affinity, size = self.affinity, max(smallest_size(self.epsilon), self.affinity.order)
-        if self._settings.epsilon and (affinity.n_vertices > SEARCHED or size > len(self._distinct)):
+        pool = self.vertices
+        if self._settings.epsilon and (affinity.n_vertices > SEARCHED or size > len(pool)):
             # A given ε speaks of the whole data, so a sample may hold too few of the cluster.
-            everywhere = affinity.squared_residuals(model[None], affinity.columns)[0]
-            nearest = np.argpartition(everywhere, min(4 * size, len(everywhere) - 1))[: 4 * size]
-            self.vertices = np.unique(np.concatenate([self._distinct[:SEARCHED], preferred, nearest]))
-            preferred = preferred[:0]
+            pool, preferred = np.arange(affinity.n_vertices), preferred[:0]
         elif len(self._distinct) > SEARCHED:
-            self.vertices = np.union1d(self._distinct[:SEARCHED], preferred)
-        squared = affinity.squared_residuals(model[None], affinity.take(self.vertices))[0]
-        later = np.ones(len(squared), bool)
-        later[np.searchsorted(self.vertices, preferred)] = False
-        return self.ascend(self.vertices[np.lexsort([squared, later])[:size]])
+            pool = np.sort(np.concatenate([np.setdiff1d(pool, preferred, assume_unique=True), preferred]))
+        squared = np.fmin(affinity.squared_residuals(model[None], affinity.take(pool))[0], 1e300)
+        chosen = np.searchsorted(pool, preferred)
+        squared[chosen] = -1 / (squared[chosen] + 1e-300)
+        count = len(pool) if affinity.n_vertices <= SEARCHED else min(len(pool), max(NEARBY, 4 * size))
+        nearest = np.argpartition(squared, [size - 1, count - 1])
+        return self.ascend(np.sort(pool[nearest[:size]]), np.sort(pool[nearest[:count]]))
 
     def _split_all(self, lenient: bool) -> bool:
         """Divide each structure that is really several, and each part in turn; if lenient, only one."""
@@ -192,11 +199,11 @@ class GeometricJudge(Judge):
         affinity, profile = self.affinity, component.structure.profile
         members, fit = _claim(affinity, profile, affinity.columns, self._settings.n_threads)
         core = component.maximum.support
-        if len(members) < len(core):
-            # A cluster has at least 1/ε members: the core's nearest make up the number.
+        if len(members) < max(affinity.order, smallest_size(self._settings.epsilon or 1)):
+            # The user asked for at least 1/ε members: the core's nearest make up the number.
             spare = np.setdiff1d(core, members)
             nearest = np.argsort(affinity.squared_residuals(profile.model[None], affinity.take(spare))[0])
-            spare = spare[nearest[: max(0, smallest_size(self.epsilon) - len(members))]]
+            spare = spare[nearest[: max(0, max(affinity.order, smallest_size(self.epsilon)) - len(members))]]
             members, fit = np.append(members, spare), np.append(fit, np.full(len(spare), -1e300))
             members, fit = np.sort(members), fit[np.argsort(members)]
         model = affinity.describe(profile.model, affinity.take(members))

@@ -20,8 +20,8 @@ SETTLING_SWEEPS = 8
 # The significance granted for being just like a sure structure, which few by chance are.
 LIKENESS_CREDIT = 4.0
 SURE = 2.0
-# A structure less significant than this may be a lucky sliver of a wider one.
-SLIVER = 5.0
+# A structure of about this significance may be a lucky sliver of a wider one.
+SLIVERS = (-4.0, 5.0)
 
 
 @dataclass(eq=False)
@@ -60,7 +60,7 @@ class Mixture:
         weights = maximum.x * (maximum.rewards / (maximum.rewards.max() or 1) + 1e-9) ** 2
         model = self.affinity.fit(self.affinity.take(maximum.support), weights)
         grown = self._grow_from(maximum, model, width)
-        if grown and -np.inf < grown.significance < SLIVER:
+        if grown and SLIVERS[0] < grown.significance < SLIVERS[1]:
             wider = self._grow_from(maximum, model, 4 * width)
             if wider and wider.significance > grown.significance:
                 return wider

@@ -56,7 +56,8 @@ class Proposals:
         self._x_log_x = xlogy(np.arange(n + 1), np.arange(n + 1))
 
         n_tuples = min(_count_tuples(n, size), affinity.max_tuples)
-        self._threshold = 0.0 if lenient else log(n_tuples) + 2
+        # The more points, the more the slightest unevenness of the background counts as evidence.
+        self._threshold = 0.0 if lenient else log(n_tuples) + 2 + n / 500
         heads = draw_tuples(columns, size, n_tuples, 64, int(settings.rng.integers(2**62)))
         heads = vertices[heads]
         plausible = affinity.plausible(heads)
