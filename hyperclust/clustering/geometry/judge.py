@@ -24,6 +24,8 @@ FITTED = 30_000
 MAX_FAILURES = 6
 # In data larger than a round, an ascent ranges over this many points nearest its prior.
 NEARBY = 300
+# Leads with this much evidence set the scale, however much stronger others are.
+CLEAR = 16.0
 # Structures not yet found crowd the flanks, so one is kept on less evidence until the search ends.
 PROVISIONAL = -3.0
 # A faint structure counts beside others, but in all they must reach this significance.
@@ -87,7 +89,7 @@ class GeometricJudge(Judge):
             width = max(sampling.radius(affinity.take(sample)) / 50, 2 * self._least_noise)
             return width, min(affinity.core_size, len(sample))
         strongest = max(proposal.evidence for proposal in found)
-        clear = [proposal for proposal in found if proposal.evidence > 0.3 * strongest]
+        clear = [proposal for proposal in found if proposal.evidence > min(0.3 * strongest, CLEAR)]
         widths = sorted(proposal.width for proposal in clear)
         # A rough model misses some of its structure's points.
         size = round(1.2 * min(proposal.excess for proposal in clear)) + affinity.order - 1
