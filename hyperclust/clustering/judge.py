@@ -12,6 +12,8 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.solver.ascent import Maximum, ascend
 
 Progress = Callable[[float, str], None]
+# The fit of a member that takes a label only if no other finding wants it.
+WORST_FIT = -1e300
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
-from hyperclust.clustering.judge import Finding, Judge, Settings
+from hyperclust.clustering.judge import WORST_FIT, Finding, Judge, Settings
 from hyperclust.clustering.result import Cluster
 from hyperclust.solver.ascent import Maximum, ascend
 from hyperclust.solver.priors import heaviest_prior, smallest_size
@@ -46,7 +46,9 @@ def find(judge: Judge, settings: Settings) -> list[Finding]:
         if len(findings) >= (settings.n_clusters or 0) or not maximum.score:
             break
         if all(_share(maximum, finding.members) < 0.5 for finding in findings):
-            findings.append(replace(_core_only(judge, maximum, -np.inf), fit=np.full(len(maximum.x), -1e300)))
+            findings.append(
+                replace(_core_only(judge, maximum, -np.inf), fit=np.full(len(maximum.x), WORST_FIT))
+            )
     return findings
 
 

@@ -5,17 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from hyperclust.affinities.base import BLOCK
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.geometry import sampling
+from hyperclust.clustering.geometry.assignment import assign, predict
 from hyperclust.clustering.geometry.mixture import Component, Mixture
 from hyperclust.clustering.geometry.proposals import Proposal, Proposals
+from hyperclust.clustering.geometry.scale import choose_scale
 from hyperclust.clustering.geometry.structure import Profile
 from hyperclust.clustering.judge import Finding, Judge, Settings
 from hyperclust.solver.ascent import Maximum
 from hyperclust.solver.priors import smallest_size
-from hyperclust.threads import map_blocks
 
 # A round looks at this many unexplained points, and so does the first pass in all.
 SEARCHED = 2_000
@@ -24,8 +24,6 @@ FITTED = 30_000
 MAX_FAILURES = 6
 # In data larger than a round, an ascent ranges over this many points nearest its prior.
 NEARBY = 300
-# Leads with this much evidence set the scale, however much stronger others are.
-CLEAR = 16.0
 # Structures not yet found crowd the flanks, so one is kept on less evidence until the search ends.
 PROVISIONAL = -3.0
 # A faint structure counts beside others, but in all they must reach this significance.
@@ -42,13 +40,14 @@ class GeometricJudge(Judge):
 
     def __init__(self, affinity: GeometricAffinity, settings: Settings) -> None:
         self.affinity, self._settings, self.maxima = affinity, settings, []
-        self._distinct = sampling.distinct_in_random_order(affinity.columns, FITTED)
+        self._distinct = sampling.fair_sample(affinity.columns, FITTED)
         first = self._distinct[:SEARCHED]
         self._least_noise = sampling.least_noise(affinity, affinity.take(first))
         self._first_round = self._propose(first, lenient=False)
-        sigma, size = self._choose_scale(first)
+        usual_sigma = max(sampling.radius(affinity.take(first)) / 50, 2 * self._least_noise)
+        sigma, size = choose_scale(affinity, self._first_round, settings.refine, usual_sigma)
         self.affinity = affinity.with_sigma(settings.sigma or sigma)
-        self.epsilon = settings.epsilon or 1 / size
+        self.epsilon = settings.epsilon or 1 / min(size, len(first))
         self.vertices = np.sort(first)
         self._mixture = Mixture(self.affinity, first, self._least_noise)
         self._set_aside: list[Proposal] = []
@@ -71,33 +70,13 @@ class GeometricJudge(Judge):
             pass
         self._settings.progress(0.8, "Assigning points")
         self._profiles = {each.maximum: each.structure.profile for each in self._mixture.components}
-        return [self._finding(component) for component in self._mixture.components]
+        fewest = max(self.affinity.order, smallest_size(self._settings.epsilon or 1))
+        return [
+            assign(self.affinity, each, fewest, self._settings.n_threads) for each in self._mixture.components
+        ]
 
     def predictor(self, findings: list[Finding]) -> Callable[[Floats], Indices]:
-        return partial(_predict, self.affinity, [self._profiles.get(finding.maximum) for finding in findings])
-
-    def _choose_scale(self, sample: Indices) -> tuple[float, int]:
-        """σ_d from the typical width of the first round's bands, and a core that the smallest can fill."""
-        affinity = self.affinity
-        found: list[Proposal] = []
-        free = np.ones(len(sample), bool)
-        while self._first_round and len(found) < 8 and (proposal := self._first_round.best(free)):
-            found.append(proposal)
-            free &= ~proposal.inside
-        largest = affinity.core_size if self._settings.refine else 4 * affinity.core_size
-        if not found:
-            width = max(sampling.radius(affinity.take(sample)) / 50, 2 * self._least_noise)
-            return width, min(affinity.core_size, len(sample))
-        strongest = max(proposal.evidence for proposal in found)
-        clear = [proposal for proposal in found if proposal.evidence > min(0.3 * strongest, CLEAR)]
-        widths = sorted(proposal.width for proposal in clear)
-        # A rough model misses some of its structure's points.
-        size = round(1.2 * min(proposal.excess for proposal in clear)) + affinity.order - 1
-        sigma = widths[(len(widths) - 1) // 2]
-        if self._settings.refine:
-            # The wider σ_d, the further a support spreads over its structure, at a cost of its k-th power.
-            sigma *= min(1.0, 0.75 * affinity.core_size / max(proposal.excess for proposal in clear))
-        return sigma, min(max(size, affinity.order + 1), largest, len(sample))
+        return partial(predict, self.affinity, [self._profiles.get(finding.maximum) for finding in findings])
 
     def _run_rounds(self, proposals: Proposals | None) -> None:
         """Rounds until one neither adds a structure nor sets aside a striking false lead."""
@@ -145,6 +124,7 @@ class GeometricJudge(Judge):
         elif len(self._distinct) > SEARCHED:
             pool = np.sort(np.concatenate([np.setdiff1d(pool, preferred, assume_unique=True), preferred]))
         squared = np.fmin(affinity.squared_residuals(model[None], affinity.take(pool))[0], 1e300)
+        # The preferred come first, in their own order.
         chosen = np.searchsorted(pool, preferred)
         squared[chosen] = -1 / (squared[chosen] + 1e-300)
         count = len(pool) if affinity.n_vertices <= SEARCHED else min(len(pool), max(NEARBY, 4 * size))
@@ -184,10 +164,8 @@ class GeometricJudge(Judge):
     def _propose_unexplained(self, lenient: bool) -> Proposals | None:
         free = self._mixture.sample[self._mixture.unexplained()]
         for proposal in self._set_aside:
-            free = free[
-                self.affinity.squared_residuals(proposal.model[None], self.affinity.take(free))[0]
-                > proposal.width**2
-            ]
+            squared = self.affinity.squared_residuals(proposal.model[None], self.affinity.take(free))[0]
+            free = free[squared > proposal.width**2]
         if len(free) > SEARCHED:
             free = self._settings.rng.choice(free, SEARCHED, replace=False)
         return self._propose(free, lenient)
@@ -196,38 +174,3 @@ class GeometricJudge(Judge):
         if len(vertices) <= self.affinity.order:
             return None
         return Proposals(self.affinity, vertices, self._least_noise, self._settings, lenient)
-
-    def _finding(self, component: Component) -> Finding:
-        affinity, profile = self.affinity, component.structure.profile
-        members, fit = _claim(affinity, profile, affinity.columns, self._settings.n_threads)
-        core = component.maximum.support
-        if len(members) < max(affinity.order, smallest_size(self._settings.epsilon or 1)):
-            # The user asked for at least 1/ε members: the core's nearest make up the number.
-            spare = np.setdiff1d(core, members)
-            nearest = np.argsort(affinity.squared_residuals(profile.model[None], affinity.take(spare))[0])
-            spare = spare[nearest[: max(0, max(affinity.order, smallest_size(self.epsilon)) - len(members))]]
-            members, fit = np.append(members, spare), np.append(fit, np.full(len(spare), -1e300))
-            members, fit = np.sort(members), fit[np.argsort(members)]
-        model = affinity.describe(profile.model, affinity.take(members))
-        return Finding(component.maximum, members, fit, component.significance, model, profile.noise)
-
-
-def _claim(
-    affinity: GeometricAffinity, profile: Profile, columns: Floats, n_threads: int
-) -> tuple[Indices, Floats]:
-    def claim_block(block: slice) -> tuple[Indices, Floats]:
-        members, fit = profile.claim(affinity, np.ascontiguousarray(columns[:, block]))
-        return members + block.start, fit
-
-    members, fits = zip(*map_blocks(claim_block, columns.shape[1], BLOCK // 2, n_threads), strict=True)
-    return np.concatenate(members), np.concatenate(fits)
-
-
-def _predict(affinity: GeometricAffinity, profiles: list[Profile | None], rows: Floats) -> Indices:
-    columns = affinity.to_columns(rows)
-    table = np.full((len(profiles) + 1, len(rows)), -np.inf)
-    for row, profile in enumerate(profiles, start=1):
-        if profile is not None:
-            members, fit = _claim(affinity, profile, columns, 1)
-            table[row, members] = fit
-    return table.argmax(axis=0) - 1

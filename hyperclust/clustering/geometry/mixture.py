@@ -9,9 +9,10 @@ import numpy as np
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.geometry import density
+from hyperclust.clustering.geometry.joining import union
 from hyperclust.clustering.geometry.likeness import likeness
 from hyperclust.clustering.geometry.significance import significance
-from hyperclust.clustering.geometry.splitting import Split, Splitter, union
+from hyperclust.clustering.geometry.splitting import Split, Splitter
 from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
 from hyperclust.solver.ascent import Maximum
 

@@ -1,7 +1,7 @@
 """Where to start, and at what scale: tuples whose model has more points near it than beside it."""
 
 from dataclasses import dataclass
-from math import comb, log
+from math import comb, log, log2
 
 import numpy as np
 from scipy.special import xlogy
@@ -51,8 +51,11 @@ class Proposals:
         self._affinity = affinity
         columns = affinity.take(vertices)
         n, size = len(vertices), affinity.order - 1
-        self._lowest = _exponent((2 * least_noise) ** 2 * affinity.codimension)
-        self._n_bins = min(60, max(3, _exponent((affinity.horizon * radius(columns)) ** 2) - self._lowest))
+        # Bin b holds the squared residuals under 2^(b + 1) units.
+        finest = (2 * least_noise) ** 2 * affinity.codimension
+        widest = max((affinity.horizon * radius(columns)) ** 2 / 1.4, finest)
+        self._n_bins = min(60, max(3, int(log2(widest / finest))))
+        self._unit = max(finest, widest / 2**self._n_bins)
         self._x_log_x = xlogy(np.arange(n + 1), np.arange(n + 1))
 
         n_tuples = min(_count_tuples(n, size), affinity.max_tuples)
@@ -77,7 +80,7 @@ class Proposals:
         if not priority.any():
             return None
         row = priority.argmax()
-        squared_width = 2.0 ** (self._lowest + bins[row] + 1 - 1023)
+        squared_width = self._unit * 2.0 ** (bins[row] + 1)
         inside = self._squared[row] < squared_width
         return Proposal(
             self._models[row],
@@ -89,14 +92,11 @@ class Proposals:
         )
 
     def _scan(self, squared: Floats) -> tuple[Floats, Indices, Floats, Floats]:
+        """Each row's best band. The residuals are overwritten."""
         affinity = self._affinity
-        counts = _count_within(squared.view(np.int64), self._lowest, self._n_bins, affinity.order - 1)
+        squared *= 1 / self._unit
+        counts = _count_within(squared.view(np.int64), self._n_bins, affinity.order - 1)
         return _finest_bands(counts, affinity.codimension, self._threshold, self._x_log_x)
-
-
-def _exponent(value: float) -> int:
-    """A float's exponent field, which is its base-2 logarithm at the price of a shift."""
-    return int(np.float64(value).view(np.int64)) >> 52
 
 
 def _count_tuples(n: int, size: int) -> int:
@@ -135,14 +135,17 @@ def draw_tuples(columns: Floats, size: int, count: int, most_rivals: int, state:
 
 
 @kernel
-def _count_within(bits: Indices, lowest: int, n_bins: int, n_fitted: int) -> Indices:
-    """How many squared residuals are under each power of two, less the points that fixed the model."""
+def _count_within(bits: Indices, n_bins: int, n_fitted: int) -> Indices:
+    """How many squared residuals are under each power of two, less the points that fixed the model.
+
+    A float's exponent field is its logarithm, at the price of a shift.
+    """
     counts = np.empty((len(bits), n_bins), np.int32)
     # Two tallies, so that a run of points in one bin does not wait on one counter.
     tallies = np.zeros((2, 64), np.int32)
     for row in range(len(bits)):
         for i in range(bits.shape[1]):
-            tallies[i & 1, min(max(((bits[row, i] >> 52) & 0x7FF) - lowest, 0), 63)] += 1
+            tallies[i & 1, min(max(((bits[row, i] >> 52) & 0x7FF) - 1023, 0), 63)] += 1
         total = -n_fitted
         for level in range(n_bins):
             total += tallies[0, level] + tallies[1, level]

@@ -5,12 +5,26 @@ import numpy as np
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, kernel
 
+# A stray is this many times further from the middle than the typical point.
+STRAY = 30
 
-def distinct_in_random_order(columns: Floats, limit: int) -> Indices:
-    """Up to `limit` vertices, one for each distinct point, ordered by a hash of their coordinates.
 
-    Any prefix is a fair sample, and the same one however the rows were ordered.
+def fair_sample(columns: Floats, limit: int) -> Indices:
+    """Up to `limit` vertices, one for each distinct point, in an order of which any prefix is a fair sample.
+
+    The order comes from the points' ranks, so it is the same in any units and any order of rows.
+    A point or two far from all others are left out: they could be no structure, and would change it.
     """
+    distinct = _distinct(columns, limit)
+    distances = _distances_from_middle(columns.take(distinct, axis=1))
+    strays = distances > STRAY * np.partition(distances, len(distances) // 2)[len(distances) // 2]
+    distinct = distinct[~strays] if strays.sum() <= 2 < len(distinct) // 4 else distinct
+    ranked = distinct[np.lexsort(columns[:4].take(distinct, axis=1))]
+    return np.random.default_rng(0).permutation(ranked)
+
+
+def _distinct(columns: Floats, limit: int) -> Indices:
+    """The distinct points with the lowest hashes."""
     keys = _hashes(columns.view(np.uint64))
     n_wanted = 2 * limit
     while True:
@@ -22,12 +36,15 @@ def distinct_in_random_order(columns: Floats, limit: int) -> Indices:
         n_wanted *= 4
 
 
+def _distances_from_middle(columns: Floats) -> Floats:
+    half = columns.shape[1] // 2
+    return np.sqrt(np.square(columns - np.partition(columns, half, axis=1)[:, half, None]).sum(axis=0))
+
+
 def radius(columns: Floats) -> float:
     """The distance from the points' middle within which nine tenths lie."""
-    n = columns.shape[1]
-    middle = np.partition(columns, n // 2, axis=1)[:, n // 2, None]
-    squared = np.square(columns - middle).sum(axis=0)
-    return float(np.sqrt(np.partition(squared, 9 * n // 10)[9 * n // 10]))
+    rank = 9 * columns.shape[1] // 10
+    return float(np.partition(_distances_from_middle(columns), rank)[rank])
 
 
 def least_noise(affinity: GeometricAffinity, columns: Floats) -> float:

@@ -1,7 +1,7 @@
-"""One structure or two? Two that nearly coincide grow into one band, and one can be found in two pieces."""
+"""One structure or more? Structures that nearly coincide grow into one band, which several models fit better."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from math import lgamma, log, log2, sqrt
 
@@ -13,7 +13,7 @@ from hyperclust.clustering.geometry import density
 from hyperclust.clustering.geometry.density import log_ball, log_student_peak
 from hyperclust.clustering.geometry.likeness import Traits, likeness
 from hyperclust.clustering.geometry.proposals import draw_tuples
-from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
+from hyperclust.clustering.geometry.structure import Grower, Structure
 
 MAX_POINTS = 240
 N_TUPLES = 48
@@ -119,7 +119,7 @@ class Splitter:
         if affinity.connected and self._are_apart(shares):
             side_by_side = False
         profit = gain - self._price(count, side_by_side)
-        if profit < 0 or (side_by_side and self._traits.noise < _warp(affinity, self._columns)):
+        if profit < 0 or (side_by_side and self._traits.noise < warp_noise(affinity, self._columns)):
             return None
         return Split(models, noise, self._members, shares, profit)
 
@@ -181,47 +181,7 @@ class Splitter:
         return self._affinity.fit(self._columns.take(chosen, axis=1), np.ones(len(chosen)))
 
 
-def union(
-    grower: Grower, first: Structure, second: Structure, rest: dict[int, Structure], table: Floats
-) -> Structure | None:
-    """One structure for two, unless two are clearly likelier. `rest` is the others, by row of `table`."""
-    affinity, pieces = grower.affinity, (first, second)
-    models, noises = (
-        np.array([first.profile.model, second.profile.model]),
-        [first.profile.noise, second.profile.noise],
-    )
-    noise = max(*noises, _warp(affinity, grower.columns.take(first.members[:MAX_POINTS], axis=1)))
-
-    def holds_second(model: Floats, slack: float) -> bool:
-        squared = affinity.squared_residuals(
-            model[None], grower.columns.take(second.members[:MAX_POINTS], axis=1)
-        )
-        return bool((squared < affinity.codimension * (slack * noise) ** 2).sum() > 0.5 * squared.size)
-
-    if not holds_second(models[0], 40 if affinity.contiguous else 5):
-        return None
-    if affinity.connected:
-        extent = first.profile.extent
-        reaching = replace(extent, bandwidth=1.5 * extent.bandwidth)
-        if reaching.presence(affinity.chart(models[0], grower.columns)[0], second.members).mean() < 0.02:
-            return None
-    members = np.union1d(first.members, second.members)
-    columns, ones = grower.columns.take(members, axis=1), np.ones(len(members))
-    if not holds_second(model := affinity.fit(columns, ones), 2.5):
-        return None
-    rivals = Rivals(table[list(rest)])
-    whole = grower.weigh(model, members, ones, max(noises), rivals)
-    for _ in range(3):
-        whole = whole and grower.refit(whole, rivals)
-    if whole is None or min(np.isin(piece.members, whole.members).mean() for piece in pieces) < 0.8:
-        return None
-    # A thick structure takes in any thin one, whose points it would fit far worse.
-    if whole.profile.noise > max(4 * min(noises), _warp(affinity, columns)):
-        return None
-    return None if Splitter(grower, whole, [each.traits for each in rest.values()]).refine(models) else whole
-
-
-def _warp(affinity: GeometricAffinity, members: Floats) -> float:
+def warp_noise(affinity: GeometricAffinity, members: Floats) -> float:
     """The noise that unevenness alone gives a real surface of this size."""
     if not (affinity.warp and members.size):
         return 0.0

@@ -1,0 +1,41 @@
+"""σ_d and ε from the first round's leads."""
+
+import numpy as np
+
+from hyperclust.affinities.geometric import GeometricAffinity
+from hyperclust.clustering.geometry.proposals import Proposal, Proposals
+
+MAX_LEADS = 8
+# Leads with this much evidence count, however much stronger others are.
+CLEAR = 16.0
+
+
+def choose_scale(
+    affinity: GeometricAffinity, proposals: Proposals | None, refine: bool, usual_sigma: float
+) -> tuple[float, int]:
+    """σ_d from the typical width of the leads' bands, and a core that the smallest of them can fill.
+
+    A core that will be grown need only fix the model, and is kept small. Without leads, σ_d is the usual.
+    """
+    leads = _distinct_leads(proposals) if proposals else []
+    if not leads:
+        return usual_sigma, affinity.core_size
+    strongest = max(lead.evidence for lead in leads)
+    clear = [lead for lead in leads if lead.evidence > min(0.3 * strongest, CLEAR)]
+    sigma = sorted(lead.width for lead in clear)[(len(clear) - 1) // 2]
+    # A rough model misses some of its structure's points.
+    size = max(round(1.2 * min(lead.excess for lead in clear)) + affinity.order - 1, affinity.order + 1)
+    if not refine:
+        return sigma, min(size, 4 * affinity.core_size)
+    # The wider σ_d, the further a support spreads over its structure, at a cost of its k-th power.
+    narrowing = min(1.0, 0.75 * affinity.core_size / max(lead.excess for lead in clear))
+    return float(sigma * narrowing), min(size, affinity.core_size)
+
+
+def _distinct_leads(proposals: Proposals) -> list[Proposal]:
+    leads: list[Proposal] = []
+    free = np.ones(len(proposals.vertices), bool)
+    while len(leads) < MAX_LEADS and (lead := proposals.best(free)):
+        leads.append(lead)
+        free &= ~lead.inside
+    return leads
