@@ -81,6 +81,22 @@ def test_units_and_strays_hardly_matter(change):
     assert np.mean(changed) == pytest.approx(np.mean(plain), abs=0.02)
 
 
+def test_an_oblong_cloud_is_no_line_and_a_lone_noisy_line_is_one():
+    rng = np.random.default_rng(0)
+    assert labels("line", rng.uniform(size=(300, 2)) * [5, 1]).max() == -1
+    along = rng.uniform(size=100)
+    assert set(labels("line", np.column_stack([along, along + rng.normal(0, 0.05, 100)]))) == {0}
+
+
+def test_a_few_exact_coincidences_do_not_hide_the_lines():
+    scene = make_lines(seed=2)
+    exact = [
+        start + np.outer(np.arange(4), step)
+        for start, step in np.random.default_rng(0).uniform(-0.3, 0.3, (8, 2, 2))
+    ]
+    assert f_measure(scene.labels, labels("line", np.vstack([scene.points, *exact]))[:150]) > 0.85
+
+
 def test_the_order_of_rows_does_not_matter():
     points, order = make_lines(seed=4).points, np.random.default_rng(0).permutation(150)
     np.testing.assert_array_equal(labels("line", points[order]), labels("line", points)[order])

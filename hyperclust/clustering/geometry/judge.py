@@ -29,6 +29,7 @@ PROVISIONAL = -3.0
 # A faint structure counts beside others, but in all they must reach this significance.
 BEYOND_DOUBT = 0.8
 MAX_ROUNDS = 40
+MAX_TRIES = 4
 # A false lead with this much evidence, such as a dense clump, would crowd out the rest in every round.
 STRIKING = 40.0
 
@@ -58,7 +59,9 @@ class GeometricJudge(Judge):
         if len(self._distinct) > SEARCHED:
             self._mixture = self._mixture.extended(self._distinct)
             self._mixture.settle(-np.inf)
-            self._run_rounds(self._propose_unexplained(lenient=False))
+            # Larger data can hold fainter structures, which a round may miss, and affords more tries.
+            for _ in range(min(MAX_TRIES, 1 + self.affinity.n_vertices // 20_000)):
+                self._run_rounds(self._propose_unexplained(lenient=False))
         self._mixture.join_pieces()
         if self._split_all(lenient=False):
             self._mixture.settle(PROVISIONAL)
@@ -171,6 +174,6 @@ class GeometricJudge(Judge):
         return self._propose(free, lenient)
 
     def _propose(self, vertices: Indices, lenient: bool) -> Proposals | None:
-        if len(vertices) <= self.affinity.order:
+        if len(vertices) < self.affinity.order:
             return None
         return Proposals(self.affinity, vertices, self._least_noise, self._settings, lenient)

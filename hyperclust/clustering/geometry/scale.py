@@ -28,7 +28,7 @@ def choose_scale(
     if not refine:
         return sigma, min(size, 4 * affinity.core_size)
     # The wider σ_d, the further a support spreads over its structure, at a cost of its k-th power.
-    narrowing = min(1.0, 0.75 * affinity.core_size / max(lead.excess for lead in clear))
+    narrowing = np.clip(0.75 * affinity.core_size / max(lead.excess for lead in clear), 0.1, 1)
     return float(sigma * narrowing), min(size, affinity.core_size)
 
 

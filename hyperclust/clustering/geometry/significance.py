@@ -23,6 +23,9 @@ def significance(grower: Grower, structure: Structure, rivals: Rivals) -> float:
     affinity, profile, near = grower.affinity, structure.profile, structure.near
     members = grower.columns.take(structure.members, axis=1)
     stoutness = affinity.stoutness(profile.model, members, structure.length, profile.noise)
+    if structure.size > 0.9 * len(grower.sample):
+        # With nothing beside it, only its shape tells a structure from an oblong cloud.
+        stoutness *= 1.8
     if not stoutness < 1 or members.shape[1] < affinity.order:
         return -np.inf
     unexplained = density.shares(

@@ -1,4 +1,4 @@
-"""One structure or more? Structures that nearly coincide grow into one band, which several models fit better."""
+"""One structure or more? Those that nearly coincide grow into one band, which several models fit better."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
