@@ -12,6 +12,7 @@ import psutil
 from playwright.sync_api import Browser
 
 from benchmarks.driver import Visitor, chromium, serve
+from benchmarks.report import heading, row
 from hyperclust import AffinityClustering
 from hyperclust.datasets.points import make_lines
 
@@ -94,7 +95,7 @@ def memory_growth(visitor: Visitor, reruns: int) -> str:
     for number in range(reruns):
         move(visitor, number, "Outliers")
         sizes.append(server.memory_info().rss >> 20)
-    return f"{sizes[reruns // 10]} MB after {reruns // 10}, {sizes[-1]} MB after {reruns}"
+    return ", ".join(f"{sizes[done - 1]} MB after {done}" for done in (reruns // 10, reruns // 2, reruns))
 
 
 def main() -> None:
@@ -105,10 +106,7 @@ def main() -> None:
     parser.add_argument("--first-start", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
 
-    def row(name: str, value: str) -> None:
-        print(f"| {name} | {value} |", flush=True)
-
-    print("| Measure | Result |\n|---|---|")
+    heading("Measure", "Result")
     with chromium() as browser:
         if options.first_start:
             with tempfile.TemporaryDirectory() as empty:

@@ -5,7 +5,6 @@ HYPERCLUST_DATA, synthetic faces stand in.
 """
 
 import argparse
-import os
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -14,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.graphs import heading, row, seconds
+from benchmarks.report import data_folder, heading, row, seconds
 from hyperclust import AffinityClustering, CliqueAveraging, ClusteringGame
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.image_set import ImageSet
@@ -80,9 +79,9 @@ def main() -> None:
     parser.add_argument("--draws", type=int, default=20)
     parser.add_argument("--only", choices=["refined", "table", "times"])
     options = parser.parse_args()
-    folder = os.environ.get("HYPERCLUST_DATA")
+    folder = data_folder()
     print("Extended Yale B" if folder else "Synthetic faces: HYPERCLUST_DATA is not set")
-    faces = yale_b(Path(folder)) if folder else make_faces(20, 60, 0, max_angle=40)
+    faces = yale_b(folder) if folder else make_faces(20, 60, 0, max_angle=40)
     if options.only != "times":
         table(faces, options.draws, {} if options.only == "refined" else TOLD)
     if options.only in (None, "times"):

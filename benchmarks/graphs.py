@@ -4,9 +4,7 @@ The public graphs are read from the folder that HYPERCLUST_DATA names, and left 
 """
 
 import argparse
-import os
 import timeit
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +13,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
+from benchmarks.report import data_folder, heading, row, seconds
 from hyperclust import Hypergraph, dense_submatrix, densest_subgraph, sparse_cut_clustering
 from hyperclust.affinities.adjacency import from_pairs
 from hyperclust.affinities.hypergraph import as_adjacency
@@ -22,20 +21,6 @@ from hyperclust.arrays import Indices
 from hyperclust.graphs.densest import labels_of
 from hyperclust.io.graphs import read_graph
 from hyperclust.io.matrices import read_matrix
-
-
-def seconds(work: Callable[[], object], repeats: int) -> float:
-    return float(np.median(timeit.repeat(work, number=1, repeat=repeats)))
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def heading(*cells: str) -> None:
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
 
 
 def public_graph(folder: Path, name: str) -> Hypergraph:
@@ -133,11 +118,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", action="store_true", help="a quick run on small inputs")
     small = parser.parse_args().small
-    if folder := os.environ.get("HYPERCLUST_DATA"):
+    if folder := data_folder():
         names = ["email-Eu-core", "ca-GrQc", "facebook_combined", "ca-CondMat"]
-        densest_on_public(Path(folder), names[:1] if small else names)
-        cuts_on_public(Path(folder))
-        block_on_public(Path(folder))
+        densest_on_public(folder, names[:1] if small else names)
+        cuts_on_public(folder)
+        block_on_public(folder)
     at_scale(10_000 if small else 1_000_000)
 
 

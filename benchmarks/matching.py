@@ -4,18 +4,16 @@ With HYPERCLUST_DATA set the outlines are those of MPEG-7, and otherwise the bui
 """
 
 import argparse
-import os
-import time
 import tracemalloc
 from collections.abc import Callable
 from importlib.util import find_spec
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from benchmarks.report import data_folder, heading, row, timed
 from hyperclust.arrays import Floats, Indices
 from hyperclust.datasets.shapes import SHAPES, MatchingScene, make_matching, outline, unit_size
 from hyperclust.io.contours import read_silhouette
@@ -27,12 +25,10 @@ Method = Callable[[Floats, Floats], Indices]
 
 
 def outlines() -> list[Floats]:
-    folder = os.environ.get("HYPERCLUST_DATA")
+    folder = data_folder()
     if not folder:
         return [outline(name) for name in SHAPES]
-    return [
-        read_silhouette(path.read_bytes(), path.name) for path in sorted(Path(folder).glob("shapes/*.png"))
-    ]
+    return [read_silhouette(path.read_bytes(), path.name) for path in sorted(folder.glob("shapes/*.png"))]
 
 
 def drift(source: Floats, target: Floats) -> Indices:
@@ -57,9 +53,8 @@ def measure(method: Method, scenes: list[MatchingScene]) -> str:
     method(scenes[0].source, scenes[0].target)
     rows = []
     for scene in scenes:
-        began = time.perf_counter()
-        pairs = method(scene.source, scene.target)
-        rows.append((time.perf_counter() - began, scene.accuracy(pairs), scene.clutter_share(pairs)))
+        pairs, taken = timed(method, scene.source, scene.target)
+        rows.append((taken, scene.accuracy(pairs), scene.clutter_share(pairs)))
     seconds, accuracy, clutter = np.transpose(rows)
     return f"{accuracy.mean():.3f} / {clutter.mean():.3f} / {1000 * np.median(seconds):,.0f} ms"
 
@@ -85,24 +80,20 @@ def main() -> None:
         "clustering game": lambda *sets: MatchingProblem(*sets).game().pairs,
     } | ({"pycpd": drift} if find_spec("pycpd") else {})
 
-    print("Cells: share of true pairs found / share of pairs with clutter / median time.\n")
-    print(f"| Points, noise, clutter, occlusion | Ceiling | {' | '.join(methods)} | Peak allocation |")
-    print("|---" * (len(methods) + 3) + "|")
+    print("Cells: share of true pairs found / share of pairs with clutter / median time.")
+    heading("Points, noise, clutter, occlusion", "Ceiling", *methods, "Peak allocation")
     for case in CASES:
         scenes = [make_matching(shapes[seed % len(shapes)], *case, seed=seed) for seed in seeds]
         too_large = {"refine=False", "clustering game"} if case[0] > 60 else set()
         cells = ["too large" if name in too_large else measure(run, scenes) for name, run in methods.items()]
         ceiling, peak = np.mean([scene.ceiling() for scene in scenes]), peak_megabytes(scenes[0])
-        print(
-            f"| {', '.join(map(str, case))} | {ceiling:.3f} | {' | '.join(cells)} | {peak:.0f} MB |",
-            flush=True,
-        )
+        row(", ".join(map(str, case)), f"{ceiling:.3f}", *cells, f"{peak:.0f} MB")
 
-    print("\n| Points on two different outlines | Matches reported |\n|---|---|")
+    heading("Points on two different outlines", "Matches reported")
     for count in (10, 20, 40):
         sets = [make_matching(shapes[seed % len(shapes)], count, seed=seed) for seed in (*seeds, seeds.stop)]
         found = sum(match_points(a.source, b.target).found for a, b in pairwise(sets))
-        print(f"| {count} | {found} of {options.trials} |", flush=True)
+        row(count, f"{found} of {options.trials}")
 
 
 if __name__ == "__main__":

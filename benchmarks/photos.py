@@ -15,6 +15,7 @@ from skimage.color import rgb2gray
 from skimage.feature import canny
 from skimage.transform import probabilistic_hough_line
 
+from benchmarks.report import heading, row
 from hyperclust.arrays import Floats
 from hyperclust.clustering.outlines import find_outlines
 from hyperclust.io.edges import EDGE_SIDE, edge_points
@@ -75,17 +76,13 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=3)
     trials = parser.parse_args().trials
     measure(ours, *drawn_photo(640, 0))  # Compiles.
-    print(
-        "| Photo | Method | True sides | Segments | Recall | Precision | Seconds |",
-        "|---" * 7 + "|",
-        sep="\n",
-    )
+    heading("Photo", "Method", "True sides", "Segments", "Recall", "Precision", "Seconds")
     for width, across in ((1280, 4), (4000, 4), (4000, 8)):
         photos = [drawn_photo(width, seed, across) for seed in range(trials)]
         for name, method in (("hyperclust", ours), ("Canny and Hough", hough)):
             means = np.mean([measure(method, *photo) for photo in photos], axis=0)
-            figures = "{:.0f} | {:.0f} | {:.3f} | {:.3f} | {:.2f}".format(*means)
-            print(f"| {0.75 * width**2 / 1e6:.3g} MP | {name} | {figures} |")
+            figures = map(format, means, (".0f", ".0f", ".3f", ".3f", ".2f"))
+            row(f"{0.75 * width**2 / 1e6:.3g} MP", name, *figures)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from itertools import combinations
 import numpy as np
 from joblib.externals.loky import get_reusable_executor
 
+from benchmarks.report import heading, row
 from hyperclust import sweep
 from hyperclust.datasets.points import make_lines
 from hyperclust.plots.sweeps import spelled
@@ -40,15 +41,16 @@ def numpy_triplet_seconds():
 
 def timings(trials):
     run("sigma", 1, n_jobs=1)  # Compiles, if this is the first run ever.
-    print("| Sweep | Runs | First result | All, workers started anew | NumPy, one core: the weights alone |")
-    print("|---|---|---|---|---|")
+    heading(
+        "Sweep", "Runs", "First result", "All, workers started anew", "NumPy, one core: the weights alone"
+    )
     for name in ("sigma", "map"):
         get_reusable_executor().shutdown()
         arrivals, began = [], time.perf_counter()
         results = run(name, trials, progress=lambda *_, log=arrivals: log.append(time.perf_counter()))
         whole, first = time.perf_counter() - began, arrivals[0] - began
         weights = numpy_triplet_seconds() * results.groupby(["sigma", "trial"]).ngroups
-        print(f"| {name} | {len(arrivals):,} | {first:.2f} s | {whole:.1f} s | {weights:.0f} s |")
+        row(name, f"{len(arrivals):,}", f"{first:.2f} s", f"{whole:.1f} s", f"{weights:.0f} s")
 
 
 def claims(names, trials):
@@ -57,13 +59,14 @@ def claims(names, trials):
         results = run(name, trials, methods=("refined", *experiment.methods))
         summary = summarize(results, best_of="sigma" if experiment.tuned else None)
         axes = list(experiment.swept)
-        summary["cell"] = [", ".join(spelled(a, row[a]) for a in axes) for row in summary.to_dict("records")]
+        summary["cell"] = [
+            ", ".join(spelled(a, cell[a]) for a in axes) for cell in summary.to_dict("records")
+        ]
         cells = summary["cell"].unique()
-        print(f"\n{experiment.title}. {experiment.claim}\n")
-        print(f"| {', '.join(LABELS[axis] for axis in axes)} | {' | '.join(cells)} |")
-        print("|---" * (len(cells) + 1) + "|")
+        print(f"\n{experiment.title}. {experiment.claim}")
+        heading(", ".join(LABELS[axis] for axis in axes), *cells)
         for method, rows in summary.groupby("method", sort=False):
-            print(f"| {METHODS[method]} | {' | '.join(f'{mean:.2f}' for mean in rows['mean'])} |")
+            row(METHODS[method], *(f"{mean:.2f}" for mean in rows["mean"]))
 
 
 if __name__ == "__main__":
