@@ -16,7 +16,7 @@ from hyperclust.clustering.geometry.splitting import Split, Splitter
 from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
 from hyperclust.solver.ascent import Maximum
 
-GROWTH_STEPS = 12
+GROWTH_STEPS = 20
 SETTLING_SWEEPS = 8
 # The significance granted for being just like a sure structure, which few by chance are.
 LIKENESS_CREDIT = 4.0
@@ -74,7 +74,11 @@ class Mixture:
         structure = self.grower.weigh(model, band, np.ones(len(band)), noise, rivals)
         for _ in range(GROWTH_STEPS):
             earlier, structure = structure, structure and self.grower.refit(structure, rivals)
-            if not (earlier and structure) or _is_still(earlier, structure, 0.04):
+            if not (earlier and structure):
+                break
+            # A slab of a cloud creeps outwards, and must be followed until it shows itself too stout.
+            is_slab = 0 < structure.length < 50 * structure.profile.noise
+            if _is_still(earlier, structure, 0.008 if is_slab else 0.04):
                 break
         return Component(maximum, structure, self._significance(structure, -1)) if structure else None
 

@@ -53,8 +53,8 @@ class Proposals:
         n, size = len(vertices), affinity.order - 1
         # Bin b holds the squared residuals under 2^(b + 1) units.
         finest = (2 * least_noise) ** 2 * affinity.codimension
-        widest = max((affinity.horizon * radius(columns)) ** 2 / 1.4, finest)
-        self._n_bins = min(60, max(3, int(log2(widest / finest))))
+        widest = max((affinity.horizon * radius(columns)) ** 2 / 1.4, 64 * finest)
+        self._n_bins = min(60, int(log2(widest / finest)))
         self._unit = max(finest, widest / 2**self._n_bins)
         self._x_log_x = xlogy(np.arange(n + 1), np.arange(n + 1))
 

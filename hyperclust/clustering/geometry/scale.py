@@ -23,8 +23,9 @@ def choose_scale(
     strongest = max(lead.evidence for lead in leads)
     clear = [lead for lead in leads if lead.evidence > min(0.3 * strongest, CLEAR)]
     sigma = sorted(lead.width for lead in clear)[(len(clear) - 1) // 2]
-    # A rough model misses some of its structure's points.
-    size = max(round(1.2 * min(lead.excess for lead in clear)) + affinity.order - 1, affinity.order + 1)
+    # A rough model misses some of its structure's points, while a core to be grown must stay within them.
+    share = 0.8 if refine else 1.2
+    size = max(round(share * min(lead.excess for lead in clear)) + affinity.order - 1, affinity.order + 1)
     if not refine:
         return sigma, min(size, 4 * affinity.core_size)
     # The wider σ_d, the further a support spreads over its structure, at a cost of its k-th power.

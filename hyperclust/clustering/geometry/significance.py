@@ -10,6 +10,8 @@ from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
 
 # The band must be this much denser than its flank, however many points agree: no background is quite even.
 MIN_CONTRAST = 1.5
+# The close part of the flank ends at this many band widths.
+CLOSE = 3.0
 # Besides its tuple, a structure chose its width and its extent. Calibrated on structureless scenes.
 LOG_CHOICES = 3.0
 
@@ -23,7 +25,7 @@ def significance(grower: Grower, structure: Structure, rivals: Rivals) -> float:
     affinity, profile, near = grower.affinity, structure.profile, structure.near
     members = grower.columns.take(structure.members, axis=1)
     stoutness = affinity.stoutness(profile.model, members, structure.length, profile.noise)
-    if structure.size > 0.9 * len(grower.sample):
+    if structure.size > 0.8 * len(grower.sample):
         # With nothing beside it, only its shape tells a structure from an oblong cloud.
         stoutness *= 1.8
     if not stoutness < 1 or members.shape[1] < affinity.order:
@@ -33,7 +35,7 @@ def significance(grower: Grower, structure: Structure, rivals: Rivals) -> float:
     )[1]
     weights = unexplained * np.minimum(1, 0.05 + 2 * structure.presence)
     band = profile.noise * (sqrt(affinity.codimension) + 1.2)
-    inner, flanks = _count_cells(structure.offsets, near, structure.squared, weights, band, 3 * band)
+    inner, flanks = _count_cells(structure.offsets, near, structure.squared, weights, band, CLOSE * band)
     # A stout structure's flanks reach past the cloud that it lies in, and so understate the background.
     log_expected = _log_expected(flanks, profile.reach / band, affinity.codimension) + log1p(stoutness**2)
     evidence = 0.0
@@ -51,7 +53,7 @@ def _log_expected(flanks: Floats, reach: float, codimension: int) -> float:
     cloud is no structure. A part of it counts only by what is sure to be there.
     """
     whole, close = (
-        codimension * log(ratio) + log1p(-(ratio**-codimension)) for ratio in (reach, min(reach, 3))
+        codimension * log(ratio) + log1p(-(ratio**-codimension)) for ratio in (reach, min(reach, CLOSE))
     )
     (left_close, left_far), (right_close, right_far) = flanks.tolist()
     left, right = left_close + left_far, right_close + right_far

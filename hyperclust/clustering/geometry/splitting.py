@@ -100,7 +100,9 @@ class Splitter:
             # A small part is more often some stragglers, so it must gain more.
             gain = self._gain(np.log(total), noise, count) - 20 * max(0.0, 0.7 / count - smallest / n)
             # The bar rises with each step, so that hopeless models cost only the first.
-            if smallest < self._smallest or gain < lowest + (highest - lowest) * step / STEPS:
+            # Models of patches reach poorly beyond them, and get a step free.
+            is_behind = gain < lowest + (highest - lowest) * step / STEPS and step >= affinity.contiguous
+            if smallest < self._smallest or is_behind:
                 return None
             weights = shares * grower.firmness(squared, noise)
             models = np.array(
@@ -202,11 +204,14 @@ def _log_student(affinity: GeometricAffinity, squared: Floats, noise: float) -> 
 
 
 def _log_likelihood_of_one(affinity: GeometricAffinity, squared: Floats, noise: float) -> float:
-    """Under Student's law or the flat-topped exp(-r⁶), whichever fits better: a thick stroke is one line."""
-    codimension = affinity.codimension
-    width = noise * (6 / codimension * np.mean((squared / noise**2) ** 3) + 1e-9) ** (1 / 6)
-    flat = codimension / 6 + log_ball(codimension) + lgamma(1 + codimension / 6) + codimension * log(width)
-    return float(max(_log_student(affinity, squared, noise).sum(), -len(squared) * flat - 2))
+    """Under Student's law or a flat-topped exp(-r^power), whichever fits best: a thick stroke is one line."""
+    codimension, best = affinity.codimension, float(_log_student(affinity, squared, noise).sum())
+    for power in (6, 24):
+        ratio = codimension / power
+        width = noise * (np.mean((squared / noise**2) ** (power // 2)) / ratio + 1e-100) ** (1 / power)
+        entropy = ratio + log_ball(codimension) + lgamma(1 + ratio) + codimension * log(width)
+        best = max(best, -len(squared) * entropy - 2)
+    return best
 
 
 @vector_kernel

@@ -143,7 +143,7 @@ class Grower:
             return None
 
         length = extent.measure ** (1 / dimension) if dimension else 0.0
-        reach = max(FLANK * length, noise * (sqrt(codimension) + 4))
+        reach = max(FLANK * length, noise * (sqrt(codimension) + 4), 16 * self.least_noise)
         near, squared = density.within(offsets, reach)
         presence = extent.presence(positions, near)
         log_peak = log(size / extent.measure) + log_student_peak(affinity.tail, codimension, noise)
