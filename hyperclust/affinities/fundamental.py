@@ -13,7 +13,7 @@ class FundamentalAffinity(TwoViewAffinity):
 
     name, order, dimension, n_parameters = "fundamental", 9, 3, 7
     core_size = 20
-    max_tuples = 3_000
+    max_tuples = 12_000
     connected = True
     budget = 2_000
 
@@ -27,7 +27,7 @@ class FundamentalAffinity(TwoViewAffinity):
 
     def fit(self, columns: Floats, weights: Floats) -> Floats:
         model = super().fit(columns, weights)
-        for _ in range(3):
+        for _ in range(6):
             model = self.refit(model, columns, weights)
         return model
 

@@ -68,7 +68,7 @@ class Splitter:
         chosen = list(_best_pair(losses))
         starts = [candidates[chosen]]
         if self._affinity.contiguous:
-            starts.append(self._slabs())
+            starts += self._slabs()
         splits = [self.refine(models[:2]) for models in starts]
         if not self._lenient:
             # Of many structures in one, no two explain much: add models while each clearly helps.
@@ -79,7 +79,7 @@ class Splitter:
                     break
                 chosen.append(int(savings.argmax()))
             splits += [self.refine(candidates[chosen[:count]]) for count in range(3, len(chosen) + 1)]
-            splits += [self.refine(models) for models in starts[1:] if any(splits)]
+            splits += [self.refine(models) for models in starts[1:2] if any(splits)]
         return max(filter(None, splits), key=lambda split: split.profit, default=None)
 
     def refine(self, models: Floats) -> Split | None:
@@ -173,11 +173,19 @@ class Splitter:
         patches = [self._fit(np.argsort(np.square(points - seed).sum(axis=1))[:size]) for seed in seeds]
         return np.array([*affinity.through(self._grower.sample[self._members[heads]]), *patches])
 
-    def _slabs(self) -> Floats:
-        """The models of the first, last and middle third of the members along their longest axis."""
-        order = np.argsort(np.linalg.eigh(np.cov(self._columns))[1][:, -1] @ self._columns)
+    def _slabs(self) -> list[Floats]:
+        """Models of the members' parts along their longest axis: the first, last and middle third.
+
+        Where structures are all of a piece, also those of the two sides of the widest gap.
+        """
+        along = np.linalg.eigh(np.cov(self._columns))[1][:, -1] @ self._columns
+        order = np.argsort(along)
         first, middle, last = np.array_split(order, 3)
-        return np.array([self._fit(first), self._fit(last), self._fit(middle)])
+        partitions = [[first, last, middle]]
+        if self._affinity.connected:
+            gaps = np.diff(along[order])[self._smallest - 1 : 1 - self._smallest]
+            partitions.append(np.split(order, [self._smallest + gaps.argmax()]))
+        return [np.array([self._fit(part) for part in parts]) for parts in partitions]
 
     def _fit(self, chosen: Indices) -> Floats:
         return self._affinity.fit(self._columns.take(chosen, axis=1), np.ones(len(chosen)))
