@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -42,6 +43,11 @@ def serve(**environment: str) -> Iterator[str]:
         with suppress(ProcessLookupError):  # The group holds the workers that a sweep starts.
             os.killpg(server.pid, signal.SIGKILL)
         server.wait()
+
+
+def server_process() -> psutil.Process:
+    """The server that `serve` is running."""
+    return next(child for child in psutil.Process().children() if "--no-browser" in child.cmdline())
 
 
 @contextmanager

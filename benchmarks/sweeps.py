@@ -41,9 +41,7 @@ def numpy_triplet_seconds():
 
 def timings(trials):
     run("sigma", 1, n_jobs=1)  # Compiles, if this is the first run ever.
-    heading(
-        "Sweep", "Runs", "First result", "All, workers started anew", "NumPy, one core: the weights alone"
-    )
+    heading("Sweep", "Runs", "First result", "All, with new workers", "NumPy, one core: the weights alone")
     for name in ("sigma", "map"):
         get_reusable_executor().shutdown()
         arrivals, began = [], time.perf_counter()
@@ -59,9 +57,7 @@ def claims(names, trials):
         results = run(name, trials, methods=("refined", *experiment.methods))
         summary = summarize(results, best_of="sigma" if experiment.tuned else None)
         axes = list(experiment.swept)
-        summary["cell"] = [
-            ", ".join(spelled(a, cell[a]) for a in axes) for cell in summary.to_dict("records")
-        ]
+        summary["cell"] = [", ".join(spelled(a, at[a]) for a in axes) for at in summary.to_dict("records")]
         cells = summary["cell"].unique()
         print(f"\n{experiment.title}. {experiment.claim}")
         heading(", ".join(LABELS[axis] for axis in axes), *cells)

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import tomllib
@@ -20,7 +21,16 @@ def test_the_wheel_holds_the_app_with_its_safe_settings(tmp_path):
 
     assert app == tmp_path.resolve() / "hyperclust" / "_app"
     assert {page.name for page in app.glob("pages/*.py")} == {page.name for page in ROOT.glob("pages/*.py")}
-    assert (app / "assets" / "icon.svg").exists()
+    for asset in (ROOT / "assets").rglob("*.*"):
+        assert (app / asset.relative_to(ROOT)).exists()
     assert (app.parent / "ui" / "style.css").exists()
     settings = tomllib.loads((app / ".streamlit" / "config.toml").read_text())
     assert (settings["server"]["address"], settings["browser"]["gatherUsageStats"]) == ("127.0.0.1", False)
+
+
+def test_the_declared_minimums_are_the_versions_that_the_tests_run_on():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    lines = (ROOT / "constraints.txt").read_text().lower().splitlines()
+    pins = [line for line in lines if not line.startswith("#")]
+    assert all(re.fullmatch(r"[\w.-]+==[\w.]+", pin) for pin in pins)
+    assert {need.replace(">=", "==") for need in project["dependencies"]} <= set(pins)
