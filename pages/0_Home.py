@@ -22,7 +22,7 @@ WAYS_IN = {
 
 with frame.page("hyperclust", "Robust clustering from k-ary affinities."):
     words, picture = st.columns([5, 6], gap="large", vertical_alignment="center")
-    with words:
+    with words.container(key="welcome"):
         st.header("Find the structure. Leave the rest alone.", anchor=False)
         st.markdown(
             "Any two points lie on a line, so pairs say nothing. **Triplets do.** Weigh every triplet by how "
@@ -50,10 +50,11 @@ with frame.page("hyperclust", "Robust clustering from k-ary affinities."):
     with picture, frame.working():
         scene = make_lines(4, 50, outliers, 0.008, seed=213)
         fit = remember("fit", outliers, lambda: AffinityClustering("line").fit(scene.points))
-        figure = points_figure(scene.points, *views.recoloured(fit, scene.labels), height=560)
+        height = 260 if frame.narrow() else 560
+        figure = points_figure(scene.points, *views.recoloured(fit, scene.labels), height=height)
         for name in ("xaxis", "yaxis"):
             figure["layout"][name]["visible"] = False
-        figure["layout"]["showlegend"] = False
+        figure["layout"] |= {"showlegend": False, "margin": dict.fromkeys("lrtb", 0)}
         frame.chart(figure, "main", config={"displayModeBar": False})
 
     scripts = sorted(Path(__file__).parent.glob("[1-9]_*.py"))

@@ -3,14 +3,13 @@
 import numpy as np
 import streamlit as st
 
-from hyperclust import AffinityClustering, ClusteringGame
-from hyperclust.metrics import f_measure
+from hyperclust import AffinityClustering
 from hyperclust.plots.pictures import points_picture
 from hyperclust.plots.points import points_figure
 from hyperclust.ui import controls, frame, views
 from hyperclust.ui.drawing import canvas
 from hyperclust.ui.exports import exports
-from hyperclust.ui.parameters import epsilon_slider, sigma_slider
+from hyperclust.ui.parameters import epsilon_slider, refine_toggle, sigma_slider
 from hyperclust.ui.point_scenes import GENERATORS, PRESETS, PointScene, point_scene, scale_of
 from hyperclust.ui.state import remember
 
@@ -45,21 +44,17 @@ def show(scene: PointScene) -> None:
     figure = points_figure(points, labels, clusters, sigma=fit.sigma_, names=names)
     with tab, frame.messages():
         if view == "Result":
-            draw(figure, "main")
+            draw(figure, "main")  # Ahead of the sliders, so that the browser starts on it sooner.
         sigma.show(fit.sigma_)
         epsilon.show(fit.epsilon_)
         if view == "Result":
-            score = {} if truth is None else {"F against the truth": f"{f_measure(truth, labels):.2f}"}
-            frame.facts({"Clusters": len(fit.clusters_), "Ungrouped": f"{(labels < 0).sum():,}"} | score)
-            views.cluster_table(clusters)
+            views.summary(fit, truth)
         elif view == "Convergence":
-            figure = views.convergence(
+            figure = views.replay(
                 key,
-                ascent=fit.trace,
-                game=lambda: ClusteringGame(affinity, sigma=fit.sigma_, n_clusters=1).fit(points).trace(),
-                picture=lambda trace, start: points_picture(trace, points, start, edge_on=shape == "planes"),
-                n_vertices=len(points),
-                best_start=int(fit.clusters_[0].core[0]) if fit.clusters_ else 0,
+                points,
+                fit,
+                lambda trace, start: points_picture(trace, points, start, edge_on=shape == "planes"),
                 order=3 if shape == "lines" else 4,
             )
         elif view == "Maxima":
@@ -107,12 +102,7 @@ with frame.page("Lines", "Any two points lie on a line, so triplets vote. Outlie
         scale = scale_of(scene.data.points) if scene and source == "upload" else 1
         sigma = sigma_slider(0.001 * scale if source != "upload" else 1e-4 * scale, 0.3 * scale)
         epsilon = epsilon_slider(largest=min(len(scene.data.points), 200) if scene else 200)
-        refine = controls.toggle(
-            "Refine",
-            "refine",
-            True,
-            help="Grow each maximizer's support to the shape's full membership. Off is the paper's method.",
-        )
+        refine = refine_toggle("the shape's full membership")
     with main:
         if scene:
             show(scene)

@@ -1,16 +1,16 @@
 """Faces under changing light, clustered by the subspaces that they span."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
-from hyperclust import AffinityClustering, ClusteringGame
-from hyperclust.metrics import f_measure
+from hyperclust import AffinityClustering
 from hyperclust.plots.faces import faces_picture, gallery_figure
-from hyperclust.plots.theme import Figure
 from hyperclust.ui import controls, face_views, frame, views
 from hyperclust.ui.exports import exports
 from hyperclust.ui.face_scenes import PRESETS, FaceScene, as_zip, rendered_scene, uploaded_scene
-from hyperclust.ui.parameters import epsilon_slider, sigma_slider
+from hyperclust.ui.parameters import epsilon_slider, refine_toggle, sigma_slider
 from hyperclust.ui.state import remember
 
 SCRIPT = """from hyperclust import AffinityClustering
@@ -37,29 +37,26 @@ def show(scene: FaceScene) -> None:
         estimator = AffinityClustering("subspace", progress=progress).set_params(**settings)
         fit = remember("fit", key, lambda: estimator.fit(faces.rows))
     labels, clusters = views.recoloured(fit, truth)
-    sigma.show(fit.sigma_)
-    epsilon.show(fit.epsilon_)
-    figure: Figure | None = None
+    # A slider seldom changes the labels, and the same labels need no new picture.
+    draw = partial(gallery_figure, faces, labels, narrow=frame.narrow())
+    figure = remember("gallery", (scene.key, labels, frame.narrow()), draw)
     with tab, frame.messages():
         if view == "Result":
-            figure = gallery_figure(faces, labels, narrow=frame.narrow())
-            frame.chart(figure, "main")
-            score = {} if truth is None else {"F against the truth": f"{f_measure(truth, labels):.2f}"}
-            frame.facts({"Clusters": len(fit.clusters_), "Ungrouped": f"{(labels < 0).sum():,}"} | score)
-            views.cluster_table(clusters)
+            frame.chart(figure, "main")  # Ahead of the sliders, so that the browser starts on it sooner.
+        sigma.show(fit.sigma_)
+        epsilon.show(fit.epsilon_)
+        if view == "Result":
+            views.summary(fit, truth)
         elif view == "Quadruple":
             figure = face_views.hyperedge(faces, labels, fit)
         elif view == "Basis":
-            figure = face_views.bases(faces, clusters)
+            figure = face_views.bases(faces, clusters) or figure
         elif view == "Convergence":
-            game = ClusteringGame("subspace", sigma=fit.sigma_, n_clusters=1, subspace_dimension=dimension)
-            figure = views.convergence(
+            figure = views.replay(
                 key,
-                ascent=fit.trace,
-                game=lambda: game.fit(faces.rows).trace(),
-                picture=lambda trace, start: faces_picture(trace, faces, labels, start),
-                n_vertices=len(labels),
-                best_start=int(fit.clusters_[0].core[0]) if fit.clusters_ else 0,
+                faces.rows,
+                fit,
+                lambda trace, start: faces_picture(trace, faces, labels, start),
                 order=dimension + 1,
             )
         elif view == "Maxima":
@@ -93,12 +90,7 @@ with frame.page("Faces", "One face under any light spans three dimensions, so im
         controls.presets(PRESETS)
         controls.section("Method")
         sigma, epsilon = sigma_slider(0.001, 0.3), epsilon_slider(largest=40)
-        refine = controls.toggle(
-            "Refine",
-            "refine",
-            True,
-            help="Grow each maximizer's support to the whole person. Off is the paper's method.",
-        )
+        refine = refine_toggle("all of the person's images")
         dimension = controls.slider(
             "Subspace dimension", "dimension", 1, 5, 3, help="A hyperedge holds one image more than this."
         )

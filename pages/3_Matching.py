@@ -9,7 +9,7 @@ from hyperclust.ui import controls, frame, matching_views
 from hyperclust.ui.controls import Preset
 from hyperclust.ui.exports import exports
 from hyperclust.ui.matching_data import data_controls
-from hyperclust.ui.parameters import epsilon_slider, sigma_slider
+from hyperclust.ui.parameters import epsilon_slider, refine_toggle, sigma_slider
 from hyperclust.ui.state import remember
 
 PRESETS = {
@@ -48,15 +48,9 @@ with frame.page("Matching", "Which point is which, after a shape has been turned
         controls.section("Method")
         sigma = sigma_slider(0.0002 * area, 0.3 * area)
         epsilon = epsilon_slider(min(len(source.points), len(target.points)))
-        refine = controls.toggle(
-            "Refine",
-            "refine",
-            True,
-            help="Grow the maximizer to every pair that its map explains, and test it against chance. "
-            "Off is the paper's method: the match is the maximizer's support.",
-        )
+        refine = refine_toggle("every pair that its map explains, and test it against chance")
 
-    with main:
+    with main, frame.messages():
         data = source.points, target.points
         key = data, sigma.value, epsilon.value
         problem = remember("problem", data, lambda: MatchingProblem(*data))

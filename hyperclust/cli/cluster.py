@@ -136,19 +136,17 @@ def _table(file: Path, affinity: str, columns: str | None) -> _Input:
 
 
 def _graph(file: Path) -> _Input:
-    import pandas as pd
+    from hyperclust.cli.graphs import load_graph
+    from hyperclust.io.graph_results import labels_table
 
-    from hyperclust.io.graphs import read_graph
-    from hyperclust.io.text import read_bytes
-    from hyperclust.plots.networks import network_figure
+    graph = load_graph(file)
 
-    graph = read_graph(read_bytes(file), file.name)
-    return _Input(
-        graph,
-        list(graph.notes),
-        lambda labels: pd.DataFrame({"node": list(graph.nodes), "cluster": labels}),
-        lambda fit: network_figure(graph, fit.labels_),
-    )
+    def figure(fit: Any) -> Any:
+        from hyperclust.plots.networks import network_figure
+
+        return network_figure(graph, fit.labels_)
+
+    return _Input(graph, [], lambda labels: labels_table(graph.nodes, {"cluster": labels}), figure)
 
 
 def _images(file: Path, affinity: str, max_angle: float | None) -> _Input:

@@ -6,7 +6,7 @@ import charset_normalizer
 
 from hyperclust.errors import InputError, TooLargeError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
 MAX_FILE_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 1 << 30
 
@@ -28,5 +28,5 @@ def decode(data: bytes, name: str) -> str:
     # A table has too little language in it to rank encodings by, and valid UTF-8 is no accident.
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None:
-        raise InputError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252.")
+        raise InputError(f"{name} is not a text file in a known encoding. Save it as UTF-8.")
     return str(match)

@@ -1,6 +1,7 @@
 """Results as CSV and JSON."""
 
 import dataclasses
+import io
 import json
 import math
 from collections.abc import Mapping
@@ -8,9 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
+import pyarrow.csv
 
 # A cell that a spreadsheet would run. A signed number is not one.
 _FORMULA = r"(?![+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?$)(?:\s*[=+@-]|[\t\r])"
+# pandas spells each number in Python. Arrow is several times faster, but quotes all text and writes 1.0 as 1.
+_LONG_TABLE = 20_000
 
 
 def _as_text(cells: pd.Series) -> pd.Series:
@@ -24,7 +29,12 @@ def to_csv(table: pd.DataFrame) -> str:
     """Comma-separated text with a header. An apostrophe stops a spreadsheet from running a formula."""
     safe = pd.DataFrame({place: _as_text(cells) for place, (_, cells) in enumerate(table.items())})
     header = _as_text(pd.Series([str(name) for name in table.columns], dtype=object))
-    return safe.to_csv(index=False, header=list(header), lineterminator="\n")
+    if len(safe) < _LONG_TABLE:
+        return safe.to_csv(index=False, header=list(header), lineterminator="\n")
+    body = io.BytesIO()
+    rows = pyarrow.Table.from_pandas(safe, preserve_index=False)
+    pyarrow.csv.write_csv(rows, body, pyarrow.csv.WriteOptions(include_header=False))
+    return to_csv(table.head(0)) + body.getvalue().decode()
 
 
 def _plain(value: Any) -> Any:

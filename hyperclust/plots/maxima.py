@@ -11,6 +11,11 @@ from hyperclust.plots.theme import INK, OUTLIER, Figure, axis, colour, figure, t
 MAX_BARS = 80
 
 
+def label_of(maximum: Any, labels: Indices) -> int:
+    """The label that most of a maximum's core has."""
+    return int(np.bincount(labels[maximum.core] + 1).argmax()) - 1
+
+
 def maxima_figure(maxima: Sequence[Any], labels: Indices, *, height: int = 540) -> Figure:
     """A bar for each maximum, as high as its score and as wide as the starts that reach it.
 
@@ -19,7 +24,7 @@ def maxima_figure(maxima: Sequence[Any], labels: Indices, *, height: int = 540) 
     ranked = sorted(maxima, key=lambda maximum: (not maximum.significant, -maximum.score))[:MAX_BARS]
     widths = np.array([max(len(maximum.starts), 1) for maximum in ranked])
     count = sum(bool(maximum.significant) for maximum in ranked)
-    colours = [colour(int(np.bincount(labels[maximum.core] + 1).argmax()) - 1) for maximum in ranked[:count]]
+    colours = [colour(label_of(maximum, labels)) for maximum in ranked[:count]]
     colours += [OUTLIER] * (len(ranked) - count)
     total = max(int(widths.sum()), 1)
     bars = {

@@ -121,7 +121,8 @@ def _panels(
     layout: dict[str, Any] = picture.layout | {
         "xaxis": picture.layout.get("xaxis", {}) | {"domain": across[0], "showticklabels": False},
         "yaxis": picture.layout.get("yaxis", {}) | {"domain": up[0], "showticklabels": False},
-        "xaxis2": axis("step", domain=across[1], anchor="y2", range=[0, max(len(trace.f) - 1, 1)], **fixed),
+        "xaxis2": axis("step", domain=across[1], anchor="y2", range=[0, max(len(trace.f) - 1, 1)], **fixed)
+        | ({"dtick": 1} if len(trace.f) < 8 else {}),
         "yaxis2": axis("objective f", domain=up[1], anchor="x2", range=[0, 1.15 * highest], **fixed),
         "xaxis3": axis(
             "rank",

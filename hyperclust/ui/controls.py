@@ -66,9 +66,9 @@ def number(
     return _in_range(key, value, low, high, default)
 
 
-def seed() -> int:
+def seed(default: int = 0) -> int:
     """The seed of a generated scene."""
-    return number("Seed", "seed", 0, 999_999, 0, help="The same seed always gives the same scene.")
+    return number("Seed", "seed", 0, 999_999, default, help="The same seed always gives the same scene.")
 
 
 def choice(

@@ -19,7 +19,7 @@ from hyperclust.datasets.shapes import (
 )
 from hyperclust.io.images import IMAGE_SUFFIXES
 from hyperclust.io.pairs import Side, read_side
-from hyperclust.ui import controls
+from hyperclust.ui import controls, frame
 from hyperclust.ui.state import remember
 from hyperclust.ui.uploads import table_upload
 
@@ -50,6 +50,8 @@ def data_controls() -> Inputs:
         help="Upload one silhouette or table to match it with a distorted copy, or two to match them.",
     )
     uploads = [] if kind == "built-in" else _images() if kind == "images" else _tables()
+    if kind != "built-in" and not uploads:
+        st.caption("Until a file is read, a built-in shape stands in.")
     if len(uploads) == 2:
         return Inputs(uploads[0], uploads[1], None, _spelled_out(uploads[0].points, uploads[1].points), True)
     if uploads and uploads[0].outline is None:
@@ -88,13 +90,18 @@ def _images() -> list[Side]:
         )
         if file is not None:
             read = partial(read_side, file.getvalue(), file.name)
-            sides.append(remember(f"{role} image", file.file_id, read, keep=1))
+            with frame.messages():
+                sides.append(remember(f"{role} image", file.file_id, read, keep=1))
     return sides
 
 
 def _tables() -> list[Side]:
-    tables = [table_upload(f"{role.title()} points", role, 2, labels=False) for role in ("source", "target")]
-    return [Side.from_table(table) for table in tables if table is not None]
+    sides = []
+    for role in ("source", "target"):
+        with frame.messages():
+            if table := table_upload(f"{role.title()} points", role, 2, labels=False):
+                sides.append(Side.from_table(table))
+    return sides
 
 
 def _distorted_table(source: Side) -> Inputs:
@@ -120,7 +127,7 @@ def _distortion(count: int) -> tuple[dict[str, Any], str]:
         "noise": noise,
         "n_clutter": min(clutter, count - int(occlusion * count)),
         "occlusion": occlusion,
-        "seed": controls.number("Seed", "seed", 0, 999_999, 1, help="The same seed gives the same scene."),
+        "seed": controls.seed(1),
     }
     spelled = _arguments(settings)
     controls.section("Affine map")

@@ -121,15 +121,12 @@ def comparison(
     )
     st.info(_WHY_NOT_AVERAGING)
     for index, (name, method) in enumerate(methods.items()):
-        with cells[index].container(border=True, gap="xsmall", height="stretch"):
-            st.markdown(f"**{name}**")
-            with frame.messages():
-                with frame.working(name):
-                    match = remember(name, key, method)
-                scene = inputs.scene
-                right = f" · {scene.is_right(match.pairs).sum()} of {len(scene.pairs)} right" if scene else ""
-                st.caption(f"{len(match.pairs)} pairs{right}" if match.found else "No match")
-                frame.chart(
-                    _figure(inputs, match, small=True), f"compare_{index}", config={"displayModeBar": False}
-                )
+        with views.panel(cells[index], name):
+            with frame.working(name):
+                match = remember(name, key, method)
+            scene = inputs.scene
+            right = f" · {scene.is_right(match.pairs).sum()} of {len(scene.pairs)} right" if scene else ""
+            st.caption(f"{len(match.pairs)} pairs{right}" if match.found else "No match")
+            figure = _figure(inputs, match, small=True)
+            frame.chart(figure, f"compare_{index}", config={"displayModeBar": False})
     return _figure(inputs, remember("Refined", key, methods["Refined"]))

@@ -7,7 +7,7 @@ from typing import Literal
 import streamlit as st
 
 from hyperclust.io.numbers import ratio
-from hyperclust.ui.controls import record
+from hyperclust.ui.controls import record, toggle
 from hyperclust.ui.state import current_run, plain
 
 SIGMA_HELP = (
@@ -96,3 +96,13 @@ def epsilon_slider(largest: int, default: str = "auto", *, help: str = EPSILON_H
         return f"smallest cluster 1/ε = {1 / epsilon:.4g}"
 
     return AutoSlider("ε (weight cap)", "epsilon", stops, default, help=help, describe=describe, highest=1)
+
+
+def refine_toggle(whole: str) -> bool:
+    """The switch between a maximizer's support and the `whole` that it grows to."""
+    return toggle(
+        "Refine",
+        "refine",
+        True,
+        help=f"Grow a maximizer's support to {whole}. Off, the result is the support alone, as in the paper.",
+    )

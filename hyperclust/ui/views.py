@@ -2,26 +2,29 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 import streamlit as st
 from numba.core.event import install_timer
+from streamlit.delta_generator import DeltaGenerator
 
 import hyperclust
 from hyperclust.arrays import Indices
 from hyperclust.clustering.result import Cluster
 from hyperclust.metrics import aligned_labels, f_measure
-from hyperclust.plots.maxima import maxima_figure
+from hyperclust.plots.maxima import label_of, maxima_figure
 from hyperclust.plots.pictures import Picture
 from hyperclust.plots.player import bands, player_figure
 from hyperclust.plots.theme import Figure
 from hyperclust.solver.trace import Trace
 from hyperclust.ui import controls, frame
-from hyperclust.ui.state import plain, remember
+from hyperclust.ui.state import remember
 
 _EXCHANGE = (
     "Size is the weight $x_i$ and colour the reward $r_i$. Each step moves "
@@ -32,6 +35,11 @@ _EXCHANGE = (
 _GAME = (
     r"The game starts with weight everywhere and repeats $x_i \leftarrow x_i r_i / f$. "
     "A weight that reaches zero stays there, so it can only drop members; the exchange also adds them."
+)
+_AS_IN_THE_PAPER = (
+    "The paper's objective, ascent and membership: a cluster is a maximizer's support. The starts are "
+    "hyperclust's own, which reach weak clusters too. With the paper's starts alone, most ascents on faces "
+    "slide to the tightest people, and F is far lower."
 )
 
 
@@ -57,7 +65,10 @@ def convergence(
     """
     with st.container(horizontal=True):
         dynamics = controls.choice(
-            "Dynamics", "dynamics", ["exchange", "game"], help="The paper's ascent, or the clustering game's."
+            "Dynamics",
+            "dynamics",
+            ["exchange", "game"],
+            help="The paper's ascent, or the clustering game's. On *auto*, each has the σ_d that suits it.",
         )
         prior = controls.choice(
             "Prior",
@@ -103,8 +114,30 @@ def convergence(
             "Dropped": np.count_nonzero(first & ~last),
         }
     )
-    st.caption(f"**{trace.reason}** {_GAME if dynamics == 'game' else _EXCHANGE}")
+    left = dynamics == "exchange" and start not in trace.vertices[last]
+    moved = " The start itself ends with no weight: stronger company drew the ascent away." * left
+    st.caption(f"**{trace.reason}**{moved} {_GAME if dynamics == 'game' else _EXCHANGE}")
     return figure
+
+
+def replay(
+    key: Any, data: Any, fit: Any, picture: Callable[[Trace, int | None], Picture], order: int
+) -> Figure:
+    """`convergence` for an `AffinityClustering` fitted to `data`."""
+    return convergence(
+        key,
+        ascent=fit.trace,
+        game=lambda: hyperclust.ClusteringGame(**_for_baselines(fit), n_clusters=1).fit(data).trace(),
+        picture=picture,
+        n_vertices=len(data),
+        best_start=int(fit.clusters_[0].core[0]) if fit.clusters_ else 0,
+        order=order,
+    )
+
+
+def _for_baselines(fit: Any) -> dict[str, Any]:
+    """σ_d as it was asked for: what "auto" gives a refined fit only has to fix a core, and is too narrow."""
+    return {name: getattr(fit, name) for name in ("affinity", "sigma", "subspace_dimension")}
 
 
 def maxima(found: Sequence[Any], labels: Indices) -> Figure:
@@ -118,22 +151,18 @@ def maxima(found: Sequence[Any], labels: Indices) -> Figure:
             "Significant": sum(bool(maximum.significant) for maximum in found),
         }
     )
+    clusters = set(np.unique(labels).tolist()) - {-1}
+    if missed := len(clusters - {label_of(maximum, labels) for maximum in found}):
+        st.info(
+            f"These starts miss {missed} of the {len(clusters)} clusters, since the paper's priors slide to "
+            "the tightest groups. The result finds the others from further starts, among what is left."
+        )
     st.caption(
         "Every start climbs to a local maximum of $f$, and many reach the same one. "
         "A maximum is significant if it belongs to a cluster that chance would not give. "
         "Those of one colour are merged into one cluster, and the grey ones are dropped."
     )
     return figure
-
-
-def _timed(run: Callable[[], Any]) -> tuple[Any, float]:
-    """A result and its seconds, without those that a first run spends compiling."""
-    compiling: list[float] = []
-    with install_timer("numba:compiler_lock", compiling.append):
-        began = time.perf_counter()
-        result = run()
-        seconds = time.perf_counter() - began
-    return result, max(seconds - sum(compiling), 0.0)
 
 
 def recoloured(fit: Any, reference: Indices | None) -> tuple[Indices, dict[int, Any]]:
@@ -145,76 +174,95 @@ def recoloured(fit: Any, reference: Indices | None) -> tuple[Indices, dict[int, 
     }
 
 
-def comparison(
-    key: Any,
-    methods: Mapping[str, Callable[[], Any]],
-    draw: Callable[[Indices, dict[int, Any]], Figure | None],
-    *,
-    truth: Indices | None,
-    reference: Indices | None = None,
-    across: int = 3,
-) -> None:
-    """The truth and each method in a panel of its own, drawn as soon as it is ready.
+def summary(fit: Any, truth: Indices | None) -> None:
+    """A fit's headline numbers, and those of each cluster."""
+    labels, clusters = recoloured(fit, truth)
+    score = {} if truth is None else {"F against the truth": f"{f_measure(truth, labels):.2f}"}
+    frame.facts({"Clusters": len(fit.clusters_), "Ungrouped": f"{(labels < 0).sum():,}"} | score)
+    cluster_table(clusters)
 
-    Args:
-        key: What the results depend on, for the cache.
-        methods: For each name, a function that returns a fitted estimator.
-        draw: The figure for labels and clusters by label; or None, having drawn with Streamlit itself.
-        reference: The labels whose colours to follow where there is no truth.
-        across: Panels in a row.
-    """
-    names = ([] if truth is None else ["Truth"]) + list(methods)
-    cells = [cell for _ in range(0, len(names), across) for cell in st.columns(across)]
-    for index, (name, cell) in enumerate(zip(names, cells, strict=False)):
-        with cell.container(border=True, gap="xsmall", height="stretch"):
-            st.markdown(f"**{plain(name)}**")
-            with frame.messages():
-                if truth is not None and index == 0:
-                    labels, clusters, scores = truth, dict[int, Any](), "{}"
-                else:
-                    with frame.working(name):
-                        fit, seconds = remember(f"compare {name}", key, partial(_timed, methods[name]))
-                    labels, clusters = recoloured(fit, reference if truth is None else truth)
-                    score = "" if truth is None else f"F {f_measure(truth, labels):.2f} · "
-                    scores = f"{score}{{}} · {1000 * seconds:,.0f} ms"
-                count = len(np.unique(labels[labels >= 0]))
-                st.caption(scores.format(f"{count} cluster{'' if count == 1 else 's'}"))
-                if figure := draw(labels, clusters):
-                    frame.chart(figure, f"compare_{index}", config={"displayModeBar": False})
+
+@contextmanager
+def panel(cell: DeltaGenerator, name: str, help: str | None = None) -> Iterator[None]:
+    """One method's place in a comparison. If the method refuses the data, the panel says why."""
+    with cell.container(border=True, gap="xsmall", height="stretch"):
+        st.markdown(f"**{name}**", help=help)
+        with frame.messages():
+            yield
 
 
 def four_methods(
     data: Any,
     fit: Any,
-    draw: Callable[[Indices, dict[int, Any]], Figure | None],
+    draw: Callable[[Indices, dict[int, Any]], Figure],
     *,
     truth: Indices | None,
     across: int = 3,
 ) -> None:
-    """`comparison` of the refined method and the paper's three, on the affinity and parameters of `fit`."""
-    told = controls.toggle(
-        "Tell every method the true count",
-        "told",
-        help="Clique averaging is always told a count: the true one, or else the one found.",
+    """The truth, the refined method and the paper's three, each drawn as soon as it is ready.
+
+    Args:
+        fit: Gives the affinity, the parameters and, where there is no truth, the colours.
+        draw: The figure for labels and clusters by label.
+        across: Panels in a row.
+    """
+    told = truth is not None and controls.toggle(
+        "Tell every method the true count", "told", help="Clique averaging is always told it."
     )
-    count = max(len(fit.clusters_) if truth is None else len(np.unique(truth[truth >= 0])), 1)
-    own: dict[str, Any] = {name: value for name, value in fit.get_params().items() if name != "progress"}
-    own["n_clusters"] = count if told and truth is not None else None
-    shared = {name: own[name] for name in ("affinity", "n_clusters", "subspace_dimension")} | {
-        "sigma": fit.sigma_
+    reference = fit.labels_ if truth is None else truth
+    count = len(np.unique(reference[reference >= 0]))
+    shared = _for_baselines(fit) | {"n_clusters": max(count, 1) if told else None}
+    ours = partial(hyperclust.AffinityClustering, **shared, epsilon=fit.epsilon)
+    methods = {
+        "Affinity method, refined": (ours(), "Each maximizer's support is grown to its full membership."),
+        "Affinity method, as in the paper": (ours(refine=False), _AS_IN_THE_PAPER),
+        "Clustering game": (
+            hyperclust.ClusteringGame(**shared),
+            "Rota Bulò and Pelillo: find an equilibrium, remove its members, and repeat.",
+        ),
+        "Clique averaging": (
+            hyperclust.CliqueAveraging(**shared | {"n_clusters": max(count, 1)}),
+            "Agarwal et al.: fit weights to pairs, then cut the graph. It is told the count: the true one, "
+            "or else the one found.",
+        ),
     }
-    estimators = {
-        "Affinity method, refined": hyperclust.AffinityClustering(**own).set_params(refine=True),
-        "Affinity method, as in the paper": hyperclust.AffinityClustering(**own).set_params(refine=False),
-        "Clustering game": hyperclust.ClusteringGame(**shared),
-        "Clique averaging": hyperclust.CliqueAveraging(**shared | {"n_clusters": count}),
-    }
-    methods = {name: partial(estimator.fit, data) for name, estimator in estimators.items()}
-    comparison((data, own, count), methods, draw, truth=truth, reference=fit.labels_, across=across)
+    cells = (cell for _ in methods for cell in st.columns(across))
+    small = {"displayModeBar": False}
+    if truth is not None:
+        with panel(next(cells), "Truth"):
+            st.caption(_counted(count))
+            frame.chart(draw(truth, {}), "compare_truth", config=small)
+    digest = joblib.hash(data)
+    for index, (name, (estimator, about)) in enumerate(methods.items()):
+        with panel(next(cells), name, about):
+            with frame.working(name):
+                key = digest, estimator.get_params()
+                result, seconds = remember(name, key, partial(_timed, estimator, data))
+            labels, clusters = recoloured(result, reference)
+            score = "" if truth is None else f"F {f_measure(truth, labels):.2f} · "
+            st.caption(
+                f"{score}{_counted(len(clusters))} · {1000 * seconds:,.0f} ms · σ_d {result.sigma_:.2g}"
+            )
+            frame.chart(draw(labels, clusters), f"compare_{index}", config=small)
     st.caption(
         "Colours agree across the panels, and grey is in no cluster. F runs from 0 to 1: a missed cluster "
-        "and a spurious one both cost. Clique averaging partitions, so it must put every outlier somewhere."
+        "and a spurious one both cost. Clique averaging partitions, so it must put every outlier somewhere. "
+        "*As in the paper* is its objective, ascent and membership, from hyperclust's better starts."
     )
+
+
+def _counted(count: int) -> str:
+    return f"{count} cluster{'' if count == 1 else 's'}"
+
+
+def _timed(estimator: Any, data: Any) -> tuple[Any, float]:
+    """The fitted estimator and its seconds, without those that a first run spends compiling."""
+    compiling: list[float] = []
+    with install_timer("numba:compiler_lock", compiling.append):
+        began = time.perf_counter()
+        estimator.fit(data)
+        seconds = time.perf_counter() - began
+    return estimator, max(seconds - sum(compiling), 0.0)
 
 
 def cluster_table(clusters: Mapping[int, Cluster]) -> None:
@@ -229,5 +277,5 @@ def cluster_table(clusters: Mapping[int, Cluster]) -> None:
         details.dataframe(pd.DataFrame(rows, columns=names), hide_index=True)
         details.caption(
             "The core is the maximizer's support. Significance is −log₁₀ of how many such clusters "
-            "that chance would give. Noise is the members' standard deviation about their model."
+            "chance would give. Noise is the members' standard deviation about their model."
         )
