@@ -4,12 +4,14 @@ The visitors speak a browser's protocol and draw nothing, since twenty browsers 
 """
 
 import argparse
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from threading import Barrier
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
+from websockets.sync.client import ClientConnection, connect
 
 from benchmarks.driver import serve, server_process
 from benchmarks.report import heading, row
@@ -29,9 +31,9 @@ SEATS = [
 class Pupil:
     """One session on the server. `facts` and `charts` are what its latest run showed."""
 
-    def __init__(self, address: str, link: str) -> None:
+    def __init__(self, socket: ClientConnection, link: str) -> None:
         self.page, self.query = link.split("?")
-        self.socket = connect(f"{address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None)
+        self.socket = socket
         self.sliders: dict[str, str] = {}
         self.run()
 
@@ -57,13 +59,18 @@ class Pupil:
                     raise RuntimeError(f"{self.page}: {element.exception.message}")
 
 
+@contextmanager
+def seated(address: str, link: str) -> Iterator[Pupil]:
+    with connect(f"{address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None) as socket:
+        yield Pupil(socket, link)
+
+
 def class_at_once(address: str, size: int) -> int:
     """How many visitors see in a crowd what they see alone, and on Lines also what Python gives."""
 
     def visit(seat: int, together: Barrier) -> Pupil:
         link, slider = SEATS[seat % len(SEATS)]
-        pupil = Pupil(address, f"{link}seed={seat}")
-        with pupil.socket:
+        with seated(address, f"{link}seed={seat}") as pupil:
             together.wait(600)
             pupil.run(slider, 30)
         return pupil
@@ -83,8 +90,8 @@ def class_at_once(address: str, size: int) -> int:
 
 def memory_over(address: str, reruns: int) -> None:
     """The slider goes over more stops than a visitor's cache holds, so each rerun clusters anew."""
-    pupil, server = Pupil(address, "Lines?count=1"), server_process()
-    with pupil.socket:
+    server = server_process()
+    with seated(address, "Lines?count=1") as pupil:
         for done in range(1, reruns + 1):
             pupil.run("Outliers", done % 5 * 10)
             if 10 * done % reruns == 0:
