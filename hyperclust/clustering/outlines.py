@@ -19,12 +19,14 @@ from hyperclust.clustering.ensemble import AffinityClustering
 from hyperclust.clustering.judge import Progress
 from hyperclust.errors import InputError
 
-# A photograph has hundreds of outlines. So many points are clustered at a time, each at most so often.
-BATCH, OFFERS = 500, 2
+# A photograph has hundreds of outlines. So many points are clustered at a time.
+BATCH = 500
 FEWEST_POINTS = 8
 # In pixels: how far a member may always stray, the gap that ends a run, and the shortest run.
 TOLERANCE, GAP, SHORTEST_RUN = 1.0, 10.0, 8.0
 SHORTEST_OUTLINE = 20
+# Whatever crosses a straight edge hides a little of it, so a segment goes on over a gap this wide.
+BRIDGE = 32.0
 CROSSING = 1.3
 ALIGNED = np.cos(np.radians(20))
 # A circle may be out of round by this share of its radius, and must show this share of its rim.
@@ -114,16 +116,12 @@ def find_outlines(
         points, normals, shape, TOLERANCE if isinstance(first.sigma, str) else max(first.sigma, TOLERANCE)
     )
     found: list[Outline] = []
-    rows, offers = np.arange(len(first.labels_)), np.zeros(len(points), int)
+    rows = np.arange(len(first.labels_))
     while True:
         # A cluster that is a whole bundle of edges still has its core on one of them.
-        claimed = tracer.claim([rows[seed] for c in fit.clusters_ for seed in (c.members, c.core)])
-        found += claimed
-        offers[rows] += OFFERS if fit.clusters_ and not claimed else 1
-        waiting = np.flatnonzero(tracer.free & (offers < OFFERS))
-        rows = waiting[np.argsort(offers[waiting], kind="stable")][:BATCH]
-        if offers[rows].all():  # In smaller company, what was missed the first time stands out more.
-            rows = rows[: BATCH // 2]
+        found += tracer.claim([rows[seed] for c in fit.clusters_ for seed in (c.members, c.core)])
+        waiting = np.flatnonzero(tracer.free & (np.arange(len(points)) > rows[-1]))
+        rows = waiting[:BATCH]
         if len(rows) < max(2 * FEWEST_POINTS, 1 / first.epsilon_):
             break
         progress(1 - len(waiting) / len(points), f"Found {len(found)} so far")
@@ -186,8 +184,21 @@ class _Tracer:
         kept = (along[lasts] - along[firsts] >= SHORTEST_RUN) & (lasts - firsts >= 3)
         # An edge that enters the band on one side and leaves on the other only crosses the model.
         kept &= abs(residuals[rows[lasts]] - residuals[rows[firsts]]) < CROSSING * band
-        members = np.sort(rows[np.repeat(kept, lasts - firsts + 1)])
-        return Outline(members, model, np.column_stack([along[firsts], along[lasts]])[kept])
+        spans = np.column_stack([along[firsts], along[lasts]])[kept]
+        if isinstance(model, Line):
+            spans = _bridged(spans)
+        inside = ((spans[:, :1] <= along) & (along <= spans[:, 1:])).any(axis=0)
+        return Outline(np.sort(rows[inside]), model, spans)
+
+
+def _bridged(runs: Floats) -> Floats:
+    """Runs joined over short gaps, none longer than its two sides together. Stray dashes are dropped."""
+    spans: list[list[float]] = []
+    for start, end in runs.tolist():
+        while spans and start - spans[-1][1] <= min(BRIDGE, end - start + spans[-1][1] - spans[-1][0]):
+            start = spans.pop()[0]
+        spans.append([start, end])
+    return np.reshape([span for span in spans if span[1] - span[0] >= SHORTEST_OUTLINE], (-1, 2))
 
 
 def _unwound(angles: Floats) -> Floats:

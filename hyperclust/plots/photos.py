@@ -14,7 +14,7 @@ from hyperclust.affinities.circle import Circle
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.outlines import Outline, Outlines
 from hyperclust.plots.points import MAX_DRAWN, MAX_SVG, thinned
-from hyperclust.plots.theme import FAINT, PALETTE, Figure, colour, figure, symbol, translucent
+from hyperclust.plots.theme import FAINT, OUTLIER, PALETTE, Figure, colour, figure, symbol, translucent
 
 Trace = dict[str, Any]
 CASING = "rgba(10,14,22,0.75)"
@@ -82,18 +82,19 @@ def outlines_figure(
     labels = found.labels if found else np.full(len(points), -1)
     traces = []
     for name, rows, shade in (
-        ("Other edge points", labels < 0, "#c3cad6"),
-        ("Members", labels >= 0, "#ffe9a8"),
+        ("Other edge points", labels < 0, OUTLIER),
+        ("Members", labels >= 0, "#ffd766"),
     ):
-        marker = {"size": 2.5, "color": shade, "opacity": 0.8}
+        marker = {"size": 2.2 if width > 500 else 1.4, "color": shade, "opacity": 0.8}
         traces.append(_dots(points[rows], marker) | {"name": name, "hoverinfo": "skip"})
     traces[1]["visible"] = "legendonly"
-    thick = 3.2 if width > 500 else 1.6
-    drawn = [_path([piece for each in outlines for piece in each.pieces()], CASING, thick + 2)]
+    thick = 2.6 if width > 500 else 1.6
+    drawn = [_path([piece for each in outlines for piece in each.pieces()], CASING, thick + 1.6)]
     # One trace a colour, since a photograph may have hundreds of outlines.
     for first in range(min(len(outlines), len(PALETTE))):
         alike = list(enumerate(outlines))[first :: len(PALETTE)]
-        drawn.append(_path([_whole(each) for _, each in alike], translucent(colour(first), 0.7), 1))
+        if rims := [_rim(each.members, each.model) for _, each in alike if isinstance(each.model, Circle)]:
+            drawn.append(_path(rims, translucent(colour(first), 0.7), 1))
         pieces = [(piece, _caption(label, each)) for label, each in alike for piece in each.pieces()]
         texts = [text for piece, text in pieces for _ in range(len(piece) + 1)]
         hover = {"text": texts, "hoverinfo": "text"}
@@ -184,13 +185,9 @@ def _path(pieces: Sequence[Floats], shade: str, thickness: float) -> Trace:
     } | quiet
 
 
-def _whole(outline: Outline) -> Floats:
-    """An outline with its gaps bridged."""
-    if isinstance(outline.model, Circle):
-        span = [0, 2 * np.pi * outline.model.radius]
-    else:
-        span = [outline.spans.min(), outline.spans.max()]
-    return Outline(outline.members, outline.model, np.array([span])).pieces()[0]
+def _rim(members: Indices, circle: Circle) -> Floats:
+    """The whole circle, seen or not."""
+    return Outline(members, circle, np.array([[0, 2 * np.pi * circle.radius]])).pieces()[0]
 
 
 def _caption(label: int, outline: Outline) -> str:

@@ -28,6 +28,16 @@ def test_a_line_is_cut_into_segments_at_its_gaps():
     assert np.sort(top[["x1", "x2"]], axis=None) == pytest.approx([30, 150, 230, 370], abs=5)
 
 
+def test_a_segment_goes_on_behind_what_crosses_it():
+    photo = np.zeros((200, 400))
+    photo[100:] = 1
+    for left in range(60, 360, 60):
+        photo[60:140, left : left + 12] = 0.5
+    table = outlines(photo).table()
+    horizon = table[(abs(table[["y1", "y2"]] - 99.5) < 0.2).all(axis=1)]
+    assert np.sort(horizon[["x1", "x2"]], axis=None) == pytest.approx([0, 400], abs=5)
+
+
 def test_circles_have_the_centres_and_radii_that_were_drawn():
     truth = np.array([[60, 70, 35], [170.5, 90.25, 52], [290, 60, 18]])
     y, x = np.indices((180, 340))
