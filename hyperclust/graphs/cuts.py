@@ -79,7 +79,8 @@ def sparse_cut_clustering(
     With a number, splitting goes on until no such cut is found. The same cut costs less in a smaller
     cluster, so a threshold that opens the first cut may shatter the rest. "auto" therefore makes the
     most surprising splits first and stops where the partition best explains the graph; the result's
-    `max_conductance` is then the highest among the splits made.
+    `max_conductance` is then the highest among the splits made. Given back as a number, it may well
+    split further.
 
     `graph` is a networkx graph or an adjacency matrix; a `Hypergraph` is spread over its pairs.
     `weight` names networkx's edge attribute; None makes every edge weigh 1.
@@ -100,9 +101,10 @@ def sparse_cut_clustering(
         limit = float(max_conductance)
         splits = [step.split for step in _recurse(graph, lambda cluster: _cut_within(cluster, limit))]
     cut_weight = float(sum(split.cut_weight for split in splits))
-    return CutClustering(
-        _labels(splits, len(graph.nodes)), cut_weight, limit, splits, graph.nodes, graph.notes
-    )
+    notes = graph.notes
+    if pieces := next((at for at, split in enumerate(splits) if split.cut_weight), len(splits)):
+        notes += (f"The graph is in {pieces + 1:,} unconnected pieces, which no cluster spans.",)
+    return CutClustering(_labels(splits, len(graph.nodes)), cut_weight, limit, splits, graph.nodes, notes)
 
 
 class _Step(NamedTuple):
@@ -155,9 +157,7 @@ def _explanatory_splits(graph: Adjacency) -> list[Split]:
             if step.split.cut_weight:
                 rule.consider(0, 0.0)
         splits.append(step.split)
-        rule.count(step.whole, -1)
-        for part in step.parts:
-            rule.count(part)
+        rule.divide(step.whole, step.parts, step.split.cut_weight)
         if step.connected and rule.consider(len(splits), step.priority):
             break
     return splits[: rule.best]

@@ -12,6 +12,9 @@ OVERSHOOT = 1.5
 DIP = 0.02
 # The map equation also sees clusters in sparse noise, but only by cutting more than this share of it.
 MAX_LEAVING = 0.26
+# Even then, a cut through noise takes a fixed share of the edges, where a bottleneck takes only a few.
+# The two cannot be told apart in a graph of up to this many nodes.
+SMALL_GRAPH = 50
 # Gains smaller than this are rounding.
 TIE = 1e-9
 
@@ -33,10 +36,20 @@ class StoppingRule:
         self._likeliest = self._briefest = (-math.inf, 0)
         self._fewest: int | None = None
         self._resolution = 1.0
+        few = math.log2(self._edges + 1) * self._volume / (2 * self._edges or 1)
+        self._bottleneck = few if self._size > SMALL_GRAPH else math.inf
+        self._widest = 0.0
 
     @property
     def best(self) -> int:
         return self._briefest[1] if self._likeliest[1] == self._fewest else self._likeliest[1]
+
+    def divide(self, whole: Cluster, parts: list[Cluster], cut_weight: float) -> None:
+        """Replace a cluster by its parts."""
+        self.count(whole, -1)
+        for part in parts:
+            self.count(part)
+        self._widest = max(self._widest, cut_weight)
 
     def count(self, cluster: Cluster, sign: int = 1) -> None:
         """Add a cluster to the partition, or with `sign` −1 take it out."""
@@ -57,7 +70,8 @@ class StoppingRule:
             self._likeliest, self._resolution = (likelihood, splits), max(self._resolution, resolution)
         # Minus the map equation, up to a constant: how briefly the clusters describe a random walk.
         brevity = -_x_log(self._leaving) - self._walking
-        if brevity > self._briefest[0] + TIE and self._leaving <= MAX_LEAVING:
+        beyond_noise = self._leaving <= MAX_LEAVING and self._widest <= self._bottleneck
+        if brevity > self._briefest[0] + TIE and beyond_noise:
             self._briefest = (brevity, splits)
         return (
             splits > self._likeliest[1] + PATIENCE

@@ -70,12 +70,22 @@ def test_a_small_piece_is_cut_from_a_large_cluster():
         (nx.complete_graph(12), 1),
         (nx.star_graph(20), 1),
         (nx.gnp_random_graph(200, 0.06, seed=0), 1),
+        (nx.random_regular_graph(3, 300, seed=0), 1),
+        (nx.barabasi_albert_graph(500, 2, seed=0), 1),
+        (nx.Graph([(node % 2, node) for node in range(1, 120)]), 2),
         (nx.empty_graph(4), 4),
         (nx.Graph(), 0),
     ],
 )
 def test_auto_finds_the_count(graph, count):
     assert len(set(sparse_cut_clustering(graph).labels)) == count
+
+
+@pytest.mark.parametrize("degree", [2, 3, 4])
+def test_a_sparse_random_graph_is_parted_only_where_it_is_unconnected(degree):
+    graph = nx.gnm_random_graph(2000, 1000 * degree, seed=1)
+    result, pieces = sparse_cut_clustering(graph), nx.number_connected_components(graph)
+    assert result.labels.max() + 1 == pieces and f"in {pieces} unconnected pieces" in result.notes[-1]
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1, 1e200])

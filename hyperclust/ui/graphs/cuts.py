@@ -23,7 +23,8 @@ def conductance_slider() -> AutoSlider:
         [f"{hundredths / 100:g}" for hundredths in (*range(1, 30), *range(30, 51, 5))],
         "auto",
         help=r"A cluster $W$ splits if a part $S$ has $\mathrm{cut}(S, W \setminus S)/d(S)$ at most this. "
-        "On *auto*, splitting stops where the clusters best explain the graph.",
+        "On *auto*, splitting stops where the clusters best explain the graph; "
+        "the same number set by hand goes on to make every cut that it allows.",
         describe=lambda limit: f"cuts up to {limit:.3g}",
         highest=1,
     )
@@ -70,7 +71,7 @@ def show(load: Callable[[], Source], settings: DeltaGenerator) -> None:
         "tried. The red dot is the cut taken, after single vertices have moved to their better side; its "
         "edges are red in a drawn graph. Every vertex ends in some cluster, outliers too."
     )
-    source.explain()
+    source.explain(result.notes)
     source.offer(
         figure,
         lambda: labels_table(result.nodes, {"cluster": result.labels}),

@@ -49,9 +49,10 @@ class Source:
     def remember(self, slot: str, settings: Any, compute: Callable[[], Result]) -> Result:
         return remember(slot, (self.key, settings), compute)
 
-    def explain(self) -> None:
-        """Say how the graph was read, and how to read its picture."""
-        lines = [f"{len(self.graph.nodes):,} nodes and {len(self.graph.weights):,} edges.", *self.pairs.notes]
+    def explain(self, notes: tuple[str, ...] = ()) -> None:
+        """Say how the graph was read, or give a result's fuller `notes`, and how to read the picture."""
+        size = f"{len(self.graph.nodes):,} nodes and {len(self.graph.weights):,} edges."
+        lines = [size, *(notes or self.pairs.notes)]
         if self.positions is None:
             lines.append(
                 "Too large to draw, so it is shown as its adjacency matrix, sorted by group: "
