@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hyperclust.cli import output
+from hyperclust.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,6 +78,8 @@ def cluster(
         given = _graph(file)
     elif file.is_dir() or file.suffix.lower() == ".zip":
         given = _images(file, affinity, max_angle)
+    elif max_angle is not None:
+        raise InputError(f"--max-angle applies to a folder or zip of images, and {file.name} is neither.")
     else:
         given = _table(file, affinity, columns)
     for note in given.notes:

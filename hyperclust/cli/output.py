@@ -15,8 +15,20 @@ from hyperclust.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+
+def _checked_plot(path: Path | None) -> Path | None:
+    """Refuse before the work, not after it."""
+    if path and path.suffix.lower() in (".png", ".jpg", ".jpeg", ".svg", ".pdf"):
+        raise InputError(f"--plot writes a web page, so name it {path.stem}.html. Its toolbar saves a PNG.")
+    if path and not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    return path
+
+
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON in place of CSV.")]
-PlotOption = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the figure.")]
+PlotOption = Annotated[
+    Path | None, typer.Option(metavar="FILE.html", callback=_checked_plot, help="Also write the figure.")
+]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
 SigmaOption = Annotated[str, typer.Option(metavar="NUMBER|auto", help="The tolerance sigma_d.")]
 EpsilonOption = Annotated[

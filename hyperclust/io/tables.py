@@ -34,6 +34,10 @@ def read_table(data: bytes, name: str) -> pd.DataFrame:
         return _read_array(data, name)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or protected Excel file. Save it as xlsx or CSV.")
+    if data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
+        raise InputError(f"{name} is an image, not a table. To cluster images, give a folder or zip of them.")
+    if name.lower().endswith(".npz"):
+        raise InputError(f"{name} is an archive of arrays. Save the points alone, with numpy.save.")
     text = _workbook_as_text(data, name) if data.startswith(b"PK\x03\x04") else decode(data, name)
     try:
         return _read_text(text.replace("\r\n", "\n").replace("\r", "\n"), name)

@@ -124,7 +124,7 @@ def presets(scenes: Mapping[str, Preset]) -> None:
 
     def draw() -> None:
         run = current_run()
-        known.update(run.defaults)
+        known.update(run.defaults | run.first_tabs)
 
         def matches(preset: Preset) -> bool:
             wanted = {**run.defaults, **preset.values}

@@ -76,6 +76,8 @@ def uploaded_scene() -> FaceScene | None:
         faces = remember(
             "images", identity, lambda: read_images((f.name, f.getvalue()) for f in files), keep=1
         )
+    height, width = faces.images.shape[1:]
+    st.caption(f"Read {len(faces.images):,} images of {width} × {height} pixels, after shrinking.")
     for note in faces.notes:
         st.warning(plain(note))
     paths = sorted({file.name.split("/")[0] for file in files})

@@ -72,7 +72,8 @@ def views(names: Sequence[str], key: str = "view") -> tuple[str, DeltaGenerator]
     """Tabs kept in the URL. Returns the open one's name and container, so that only it is computed."""
     tabs = st.tabs(names, key=key, on_change="rerun", bind="query-params")
     name, tab = next(((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open))
-    current_run().values[key] = name
+    run = current_run()
+    run.values[key], run.first_tabs[key] = name, names[0]
     return name, tab
 
 

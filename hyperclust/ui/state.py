@@ -23,6 +23,7 @@ class Run:
         notices: Where refused URL values are reported.
         values: Each control's value so far, spelled as in a link.
         defaults: Each control's default.
+        first_tabs: Where a preset that names no tab goes back to.
         pending: Controls that are still to be drawn, by key.
     """
 
@@ -32,6 +33,7 @@ class Run:
     notices: DeltaGenerator
     values: dict[str, str] = field(default_factory=dict)
     defaults: dict[str, Any] = field(default_factory=dict)
+    first_tabs: dict[str, str] = field(default_factory=dict)
     pending: dict[str, Callable[[], None]] = field(default_factory=dict)
 
 

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import zipfile
 
 import pandas as pd
 
@@ -18,10 +19,11 @@ def test_the_views_of_the_opening_scene(visit):
     assert float(faces.fact("d")) > own
     assert faces.view("Basis").chart("basis").locator("image").count() == 1
     assert "KKT" in faces.view("Convergence").text()
+    assert "These starts miss" in faces.view("Maxima").text()
     assert faces.view("Comparison").page.locator(".js-plotly-plot").count() == 5
 
 
-def test_an_uploaded_zip_and_its_script_agree(visit, tmp_path):
+def test_an_uploaded_zip_a_folder_and_the_script_agree(visit, tmp_path):
     faces = visit("Faces?people=3&outliers=5")
     archive = faces.download("Data", tmp_path)
     broken = tmp_path / "broken.png"
@@ -32,6 +34,13 @@ def test_an_uploaded_zip_and_its_script_agree(visit, tmp_path):
     faces.upload(archive)
     assert (faces.fact("Clusters"), faces.fact("F against the truth")) == ("3", "1.00")
     labels = pd.read_csv(faces.download("Result", tmp_path))["cluster"].tolist()
+
+    zipfile.ZipFile(archive).extractall(tmp_path / "album")
+    (tmp_path / "album" / "notes.txt").write_text("a stray file")
+    faces.page.get_by_text("A whole folder").click()
+    faces.settle().upload(tmp_path / "album")
+    faces.page.get_by_text("35 images of").wait_for()
+    assert pd.read_csv(faces.settle().download("Result", tmp_path))["cluster"].tolist() == labels
     script = faces.download("Script", tmp_path)
     printed = subprocess.run(
         [sys.executable, script], cwd=tmp_path, capture_output=True, text=True, check=True

@@ -58,6 +58,21 @@ def test_every_spelling_gives_the_same_points(spelling):
     assert read(SPELLINGS[spelling]).points.tolist() == POINTS
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("utf-8", ["é", "−"]),
+        ("cp1252", ["Zürich", "Málaga"]),
+        ("cp1251", ["Москва", "Казань"]),
+        ("shift_jis", ["東京", "さっぽろ"]),
+        ("gbk", ["北京", "上海"]),
+    ],
+)
+def test_names_survive_their_encoding(encoding, names):
+    table = read(FRAME.assign(name=names * 2).to_csv(index=False).encode(encoding))
+    assert (table.points.tolist(), table.table["name"].tolist()) == (POINTS, names * 2)
+
+
 def test_floats_come_back_exactly():
     points = np.random.default_rng(0).normal(size=(500, 3)) * [1e-6, 1, 1e7]
     assert (read(pd.DataFrame(points).to_csv(index=False, header=False)).points == points).all()
@@ -98,6 +113,7 @@ def test_an_ambiguous_choice_asks(text):
         (saved(lambda file: np.save(file, np.array([{}]))), "not a plain NumPy array"),
         (SPELLINGS["npy"][:-9], "not a plain NumPy array"),
         (SPELLINGS["xlsx"][:900], "not a readable xlsx"),
+        (b"\x89PNG\r\n", "is an image"),
         (bytes(range(256)) * 9, "not a text file"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",

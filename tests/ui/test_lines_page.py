@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from hyperclust import AffinityClustering
+from hyperclust.datasets.points import make_lines
 from hyperclust.ui.point_scenes import PRESETS
 
 PAGE = Path(__file__).parents[2] / "pages" / "1_Lines.py"
@@ -28,6 +30,20 @@ def test_a_preset_makes_its_point(preset, clusters):
     app.selectbox(key="_preset").select(preset).run()
     assert fact(app, "Clusters") == str(clusters)
     assert PRESETS[preset].point in [caption.value for caption in app.caption]
+
+
+def test_a_preset_leaves_the_tab_that_the_last_one_opened():
+    app = lines().selectbox(key="_preset").select("A poor start").run()
+    assert int(fact(app, "Added")) > 0
+    app.selectbox(key="_preset").select("Cores only").run()
+    assert int(fact(app, "Ungrouped")) > 60 + 3 * 20
+    assert int(fact(app.toggle(key="refine").set_value(True).run(), "Ungrouped")) < 70
+
+
+def test_on_auto_the_baselines_get_the_tolerance_of_the_papers_method():
+    plain = AffinityClustering("line", refine=False).fit(make_lines().points)
+    _, *others = (caption.value for caption in lines(view="Comparison").caption if " ms " in caption.value)
+    assert [caption.split("σ_d ")[1] for caption in others] == [f"{plain.sigma_:.2g}"] * 3
 
 
 def test_the_failure_preset_fails():
