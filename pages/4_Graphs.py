@@ -21,7 +21,7 @@ PRESETS = {
     "A tight group that flow misses": Preset(
         "The large, loose community has more edges per node, so flow takes it. "
         "The affinity method finds the small one, in which every pair is joined.",
-        {"view": METHODS, "count": 1, "size": 50, "inside": 0.25, "outliers": 20, "clique": 8},
+        {"view": METHODS, "count": 1, "size": 40, "inside": 0.4, "outliers": 20, "clique": 8},
     ),
     "Pure noise": Preset(
         "Even a random graph has a densest subgraph: an optimum is not yet a community.",

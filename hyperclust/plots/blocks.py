@@ -15,7 +15,8 @@ from hyperclust.plots.theme import Figure, axis, colour, escape, figure
 MAX_CELLS = 160
 MAX_NAMED = 48
 MAX_GROUPS = 24
-NAME_LENGTH = 24
+# In characters. A wide screen has room for longer names beside the rows.
+NAME_LENGTH, WIDE_NAME_LENGTH = 24, 46
 _SHADES = [[0, "rgba(128,140,160,0.07)"], [1, "rgba(112,128,160,1)"]]
 
 
@@ -42,7 +43,9 @@ def blocks_figure(
         turned = reordered_figure(sparse.csr_array(matrix.T), (column_labels, row_labels), (columns, rows))
         turned["layout"] |= {"meta": "stacked", "height": 220 + 15 * len(columns)}
         return turned
-    return reordered_figure(sparse.csr_array(matrix), (row_labels, column_labels), (rows, columns))
+    return reordered_figure(
+        sparse.csr_array(matrix), (row_labels, column_labels), (rows, columns), wide=not upright
+    )
 
 
 def reordered_figure(
@@ -51,13 +54,14 @@ def reordered_figure(
     names: tuple[Sequence[Hashable], Sequence[Hashable]],
     *,
     ticks: bool = True,
+    wide: bool = False,
 ) -> Figure:
     """Rows and columns sorted by label, and within a label by their sums; −1 comes last.
 
     On a long side each group gets cells by the root of its size, so that a small one stays visible.
     """
-    down = _side(labels[0], matrix.sum(axis=1), names[0])
-    across = _side(labels[1], matrix.sum(axis=0), names[1])
+    down = _side(labels[0], matrix.sum(axis=1), names[0], WIDE_NAME_LENGTH if wide else NAME_LENGTH)
+    across = _side(labels[1], matrix.sum(axis=0), names[1], NAME_LENGTH)
     cells = (down.means @ matrix @ across.means.T).toarray()
     # In an averaged matrix a few cells are far fuller than the rest, and would leave those too faint.
     top = 100 if max(matrix.shape) <= MAX_CELLS else 97
@@ -90,7 +94,7 @@ def reordered_figure(
     )
 
 
-def _side(labels: Indices, sums: Floats, names: Sequence[Hashable]) -> _Side:
+def _side(labels: Indices, sums: Floats, names: Sequence[Hashable], length: int) -> _Side:
     groups = np.where((labels < 0) | (labels >= MAX_GROUPS), MAX_GROUPS, labels)
     order = np.lexsort((-sums, groups))
     sizes = counts = np.bincount(groups, minlength=MAX_GROUPS + 1)
@@ -101,12 +105,11 @@ def _side(labels: Indices, sums: Floats, names: Sequence[Hashable]) -> _Side:
     cells = edges[sorted_groups] + ranks * counts[sorted_groups] // sizes[sorted_groups]
     means = sparse.csr_array((1 / np.bincount(cells)[cells], (cells, order)), shape=(edges[-1], len(order)))
     firsts = order[np.flatnonzero(np.diff(cells, prepend=-1))]
-    return _Side(means, edges, [_short(names[first]) for first in firsts])
+    return _Side(means, edges, [_short(str(names[first]), length) for first in firsts])
 
 
-def _short(name: Hashable) -> str:
-    text = str(name)
-    return escape(text if len(text) <= NAME_LENGTH else text[: NAME_LENGTH - 1] + "…")
+def _short(text: str, length: int) -> str:
+    return escape(text if len(text) <= length else text[: length - 1] + "…")
 
 
 def _outline(group: int, across: Indices, down: Indices, labels: Indices) -> dict[str, Any]:

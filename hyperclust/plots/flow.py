@@ -77,12 +77,13 @@ def _network(graph: Hypergraph, cut: MinimumCut) -> Figure:
         segments(vertices[kept_vertices], sink[kept_vertices], red),
         _dots(edges, kept_edges, edge_names, "square"),
         _dots(vertices, kept_vertices, vertex_names, "circle"),
-        _dots(ends, np.array([True, False]), ["source", "sink"], "diamond"),
+        _dots(ends, np.array([True, False]), ["source", "sink"], "diamond")
+        | {"textposition": ["top left", "top right"]},
     ]
     headings = {0.5: "weight", 1: "<b>edges</b>", 1.5: "∞", 2: "<b>vertices</b>", 2.5: "λ"}
     return figure(
         traces,
-        xaxis=HIDDEN | {"range": [-0.25, 3.25]},
+        xaxis=HIDDEN | {"range": [-0.45, 3.35]},
         yaxis=HIDDEN | {"range": [-0.02, 1.1]},
         annotations=[caption(text, INK, x=x, y=1.06) for x, text in headings.items()],
     )
@@ -94,13 +95,16 @@ def _column(x: float, kept: Mask, keys: Any) -> Floats:
 
 
 def _dots(points: Floats, kept: Mask, names: list[str], symbol: str) -> dict[str, Any]:
-    size = float(np.clip(260 / len(points), 3, 13))
+    # Above a dot in a close column, a name could be taken for its neighbour's.
+    inside = len(points) <= 12 and max(map(len, names)) <= 2
+    size = 18 if inside else float(np.clip(260 / len(points), 3, 13))
     return {
         "x": points[:, 0],
         "y": points[:, 1],
-        "mode": "markers+text" if len(points) <= 12 else "markers",
+        "mode": "markers+text" if inside or len(points) <= 6 else "markers",
         "text": names,
-        "textposition": "top center",
+        "textposition": "middle center" if inside else "top center",
+        "textfont": {"color": "white", "size": 11} if inside else {},
         "cliponaxis": False,
         "hoverinfo": "text",
         "marker": {"color": np.where(kept, KEPT, OUTLIER).tolist(), "symbol": symbol, "size": size},

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from hyperclust.plots.theme import Figure, figure
 
-# In pixels: a stacked panel's height, the room for a title, and the room under an axis.
-STACKED_HEIGHT, TITLE, FOOT = 330, 30, 54
+# In pixels: a stacked panel's height, the room for a title, and the room under and beside an axis.
+STACKED_HEIGHT, TITLE, FOOT, SIDE = 330, 30, 54, 56
 
 
 class Panel(NamedTuple):
@@ -23,6 +23,7 @@ def mosaic(panels: Sequence[Panel], *, height: int, stacked: bool = False) -> Fi
     height = STACKED_HEIGHT * len(panels) if stacked else height
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    margin = {"l": 8, "r": 12, "t": 14, "b": 8}
     for index, (title, part, across, down) in enumerate(panels):
         if stacked:
             across, down = (0, 1), (index / len(panels), (index + 1) / len(panels))
@@ -30,17 +31,22 @@ def mosaic(panels: Sequence[Panel], *, height: int, stacked: bool = False) -> Fi
         own = part["layout"]
         foot = FOOT if "title" in own["xaxis"] else 10
         rise = [1 - down[1] + foot / height, 1 - down[0] - TITLE / height]
-        layout[f"xaxis{x[1:]}"] = own["xaxis"] | {"domain": list(across), "anchor": y}
-        layout[f"yaxis{y[1:]}"] = upright = own["yaxis"] | {"domain": rise, "anchor": x}
-        if "title" in upright:
-            upright["title"] = upright["title"] | {"standoff": 14}
+        layout[f"xaxis{x[1:]}"] = _placed(own["xaxis"], list(across), y)
+        layout[f"yaxis{y[1:]}"] = _placed(own["yaxis"], rise, x)
+        if "title" in own["yaxis"] and not across[0]:
+            margin["l"] = SIDE
         traces += [trace | {"xaxis": x, "yaxis": y} for trace in part["data"]]
         for kind in ("annotations", "shapes"):
             layout[kind] += [item | {"xref": x, "yref": y} for item in own.get(kind, ())]
         corner: dict[str, Any] = {"xref": "paper", "yref": "paper", "x": across[0], "y": rise[1], "yshift": 4}
         layout["annotations"].append(caption(f"<b>{title}</b>", **corner, xanchor="left", yanchor="bottom"))
-    margin = {"l": 8, "r": 8, "t": 14, "b": 8}
     return figure(traces, height=height, showlegend=False, margin=margin, meta="stacked", **layout)
+
+
+def _placed(axis: dict[str, Any], domain: list[float], anchor: str) -> dict[str, Any]:
+    """Margins are given, since Plotly finds them by laying the whole figure out again."""
+    title = {"title": axis["title"] | {"standoff": 14}} if "title" in axis else {}
+    return axis | title | {"domain": domain, "anchor": anchor, "automargin": False}
 
 
 def caption(text: str, colour: str | None = None, **place: Any) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def test_typed_sentences_give_their_block_and_stay_text(visit):
 def test_the_affinity_method_finds_the_tight_group_that_flow_misses(visit, tmp_path):
     visitor = visit("Graphs").preset("A tight group that flow misses")
     result = pd.read_csv(visitor.download("Result", tmp_path))
-    tight = result.iloc[50:58]
+    tight = result.iloc[40:48]
     assert (tight["Densest subgraph (flow)"] == -1).all()
     [label] = set(tight["Affinity method"])
     assert label >= 0 and (result["Affinity method"] == label).sum() == 8
