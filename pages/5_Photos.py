@@ -5,7 +5,7 @@ import streamlit as st
 from hyperclust.clustering.outlines import SHORTEST_OUTLINE
 from hyperclust.ui import controls, frame
 from hyperclust.ui.controls import Preset
-from hyperclust.ui.parameters import SIGMA_HELP, epsilon_slider, sigma_slider
+from hyperclust.ui.parameters import SIGMA_HELP, epsilon_slider, refine_toggle, sigma_slider
 from hyperclust.ui.photos.results import show_matches, show_outlines
 from hyperclust.ui.photos.sources import edge_scene, match_scene
 
@@ -68,12 +68,7 @@ with frame.page("Photos", "Lines and circles in one photo. Planes and moving obj
                 help="Hide a line or circle with less edge along it than this.",
             )
         else:
-            refine = controls.toggle(
-                "Refine",
-                "refine",
-                True,
-                help="Grow each core to its full membership. Off is the paper's method.",
-            )
+            refine = refine_toggle("all the matches that obey its matrix")
             links = controls.toggle(
                 "Join the matches", "links", help="Draw a line from view to view for each."
             )

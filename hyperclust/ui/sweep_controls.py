@@ -25,6 +25,7 @@ from hyperclust.ui.uploads import table_upload
 MAX_ROWS = 10_000
 OWN = "own data"
 _AFFINITIES = {"line": None, "circle": 2, "plane": 3, "gaussian": None, "subspace": None}
+_AFFINITIES |= {"homography": 4, "fundamental": 4}
 # The ranges that the pages themselves take, so that every cell can be opened.
 _RANGES: dict[str, Any] = {
     "sigma": (1e-12, 1e12),

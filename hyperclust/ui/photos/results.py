@@ -162,7 +162,7 @@ def _inside(view: str, key: Any, fit: Any, points: Floats, photo: View, labels: 
     return views.convergence(
         key,
         ascent=fit.trace,
-        game=lambda: ClusteringGame(fit.affinity, sigma=fit.sigma_, n_clusters=1).fit(points).trace(),
+        game=lambda: ClusteringGame(fit.affinity, sigma=fit.sigma, n_clusters=1).fit(points).trace(),
         picture=lambda trace, start: dots_picture(trace, points, start=start, layout=stage([photo])[0]),
         n_vertices=len(points),
         best_start=0 if core is None else int(core[0]),
