@@ -5,6 +5,7 @@ So a cluster here keeps only the unbroken runs of points that lie on its model a
 takes apart a bundle of parallel edges, and rejoins the arcs of a coin that is not quite round.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -111,26 +112,30 @@ def find_outlines(
         raise InputError(f'shape must be "line" or "circle"; got {shape!r}.')
     if len(points) < FEWEST_POINTS:
         raise InputError(f"Only {len(points)} edge points were found: the photo has no clear, smooth edges.")
-    fit = first = AffinityClustering(shape, **parameters).fit(points[:BATCH])
+    first = AffinityClustering(shape, **parameters).fit(points[:BATCH])
     tracer = _Tracer(
         points, normals, shape, TOLERANCE if isinstance(first.sigma, str) else max(first.sigma, TOLERANCE)
     )
-    found: list[Outline] = []
-    rows = np.arange(len(first.labels_))
-    while True:
-        # A cluster that is a whole bundle of edges still has its core on one of them.
-        found += tracer.claim([rows[seed] for c in fit.clusters_ for seed in (c.members, c.core)])
-        waiting = np.flatnonzero(tracer.free & (np.arange(len(points)) > rows[-1]))
-        rows = waiting[:BATCH]
-        if len(rows) < max(2 * FEWEST_POINTS, 1 / first.epsilon_):
-            break
-        progress(1 - len(waiting) / len(points), f"Found {len(found)} so far")
-        fit = AffinityClustering(shape, **parameters).fit(points[rows])
+    found = tracer.claim(first, np.arange(len(first.labels_)))
+    for done, rows in _later_batches(tracer.free):
+        if len(rows) >= max(2 * FEWEST_POINTS, 1 / first.epsilon_):
+            progress(done, f"Found {len(found)} so far")
+            found += tracer.claim(AffinityClustering(shape, **parameters).fit(points[rows]), rows)
     found.sort(key=lambda outline: -outline.length)
     labels = np.full(len(points), -1)
     for label, outline in enumerate(found):
         labels[outline.members] = label
     return Outlines(found, labels, first)
+
+
+def _later_batches(free: Mask) -> Iterator[tuple[float, Indices]]:
+    """The share done and the next rows to cluster, among those `free` at the time."""
+    start = BATCH
+    while len(rows := start + np.flatnonzero(free[start:])[:BATCH]):
+        yield start / len(free), rows
+        start = rows[-1] + 1
+    # A short edge that was missed in a crowd stands out among what is left.
+    yield 1.0, np.flatnonzero(free)[: BATCH // 2]
 
 
 class _Tracer:
@@ -141,8 +146,10 @@ class _Tracer:
         self._affinity = AFFINITIES[shape](points)
         self.free: Mask = np.ones(len(points), bool)
 
-    def claim(self, seeds: list[Indices]) -> list[Outline]:
-        """The outlines that these sets of rows lead to. The longest has first pick of the points."""
+    def claim(self, fit: AffinityClustering, rows: Indices) -> list[Outline]:
+        """The outlines that a fit of these rows leads to. The longest has first pick of the points."""
+        # A cluster that is a whole bundle of edges still has its core on one of them.
+        seeds = [rows[seed] for cluster in fit.clusters_ for seed in (cluster.members, cluster.core)]
         claimed = []
         for outline in sorted(filter(None, map(self._follow, seeds)), key=lambda each: -each.length):
             if rest := outline if self.free[outline.members].all() else self._follow(outline.members):

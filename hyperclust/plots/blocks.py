@@ -16,7 +16,7 @@ MAX_CELLS = 160
 MAX_NAMED = 48
 MAX_GROUPS = 24
 # In characters. A wide screen has room for longer names beside the rows.
-NAME_LENGTH, WIDE_NAME_LENGTH = 24, 46
+NAME_LENGTH, WIDE_NAME_LENGTH = 24, 56
 _SHADES = [[0, "rgba(128,140,160,0.07)"], [1, "rgba(112,128,160,1)"]]
 
 

@@ -65,3 +65,8 @@ def test_gravel_holds_no_long_line():
 def test_a_blank_photo_is_refused_with_the_cause():
     with pytest.raises(InputError, match="no clear, smooth edges"):
         outlines(np.ones((60, 60)))
+
+
+def test_a_crowd_of_short_sides_is_found_whole():
+    sides, segments, *_ = measure(ours, *drawn_photo(1280, 1, 8))
+    assert abs(segments - sides) <= 2
