@@ -107,7 +107,7 @@ def game(step: int) -> Exhibit:
     )
     ends = [run.f[-1] for run in two_climbs().values()]
     exhibit = SINGLE.exhibit(
-        [*panels, Panel("The same f", graph, (0.04, 1), (0.62, 1))],
+        [*panels, Panel("The same f", graph, WHOLE, (0.62, 1))],
         f"So far the exchange has brought in {counted(added['Exchange'], 'new point')}, and the game "
         f"**{added['Game']}**. They end at $f$ = {ends[0]:.3f} and {ends[1]:.3f}.",
         weights,
