@@ -5,9 +5,9 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hyperclust.arrays import Indices
+from hyperclust.arrays import Indices, Mask
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.matching.points import PointSet
+from hyperclust.matching.points import MAX_POINTS, PointSet
 
 MAX_CANDIDATES = 200_000
 
@@ -32,6 +32,11 @@ def checked_candidates(candidates: ArrayLike, source: PointSet, target: PointSet
     return np.unique(rows.astype(np.int64), axis=0)
 
 
+def is_among(pairs: Indices, others: Indices) -> Mask:
+    """Which of `pairs` are also in `others`."""
+    return np.isin(pairs @ [MAX_POINTS, 1], others @ [MAX_POINTS, 1])
+
+
 def to_points(rows: Indices, source: PointSet, target: PointSet) -> Indices:
     """The distinct points that these pairs of rows hold."""
     return np.column_stack([source.point_of_row[rows[:, 0]], target.point_of_row[rows[:, 1]]])
@@ -48,8 +53,7 @@ def to_rows(pairs: Indices, source: PointSet, target: PointSet, candidates: Indi
         sources, targets = _copies(source), _copies(target)
         rows = [row for i, j in pairs.tolist() for row in zip(sources[i], targets[j], strict=False)]
     else:
-        code = [len(target), 1]
-        chosen = candidates[np.isin(to_points(candidates, source, target) @ code, pairs @ code)]
+        chosen = candidates[is_among(to_points(candidates, source, target), pairs)]
         rows, taken = [], set[tuple[int, int]]()
         for i, j in chosen.tolist():
             if taken.isdisjoint([(0, i), (1, j)]):

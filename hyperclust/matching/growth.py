@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from hyperclust.arrays import Floats, Indices, Mask
+from hyperclust.arrays import Floats, Indices
 from hyperclust.matching.points import MIN_POINTS, PointSet
 
 # Rounding, in the whitened frame: exact data has this variance.
@@ -15,6 +15,8 @@ LEAST_VARIANCE = 1e-14
 # The residuals' covariance leans towards a circle with the weight of this many pairs.
 ROUNDNESS = 12
 GROWTH_STEPS = 12
+# More pairs than this are decisive without counting the other ways to pair them.
+MAX_SWAPPED = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +38,10 @@ class Sides:
     def bar(self) -> float:
         """The log10 Bayes factor that a match must pass.
 
-        Accidents reach 2 or 3 among ten points or fewer, and stay below 0 from twenty on, where
+        Accidents reach 2 or 3 among ten points or fewer, and stay below −1 from twenty on, where
         choosing the pairs costs more.
         """
-        return float(np.clip(4.5 - min(len(self.source), len(self.target)) / 4.5, 0, 3))
-
-    def allows(self, pairs: Indices) -> Mask:
-        """Which of `pairs` the user allows."""
-        code = [len(self.target), 1]
-        return (
-            np.ones(len(pairs), bool) if self.allowed is None else np.isin(pairs @ code, self.allowed @ code)
-        )
+        return float(np.clip(5.5 - min(len(self.source), len(self.target)) / 3.2, -0.75, 3))
 
     def best_assignment(self, options: Indices, gains: Floats) -> Indices:
         """The one-to-one choice among `options` with the highest total gain, in the source's order."""
@@ -101,11 +96,20 @@ class Alignment:
         evidence = lgamma(spare) - spare * log(2 * pi * spare * variance)
         evidence -= 3 * log(2 * pi) + log(max(np.linalg.det(scatter), 1.0))
         evidence -= self._background[pairs[:, 1]].sum() + sides.log_matchings(size)
+        if size <= MAX_SWAPPED:
+            evidence += self._log_swaps()
         self.significance = float(evidence / log(10)) - sides.bar
 
     @property
     def determinant(self) -> float:
         return float(np.linalg.det(self.map[:, :2]))
+
+    def _log_swaps(self) -> float:
+        """Under noise, neighbours may trade partners and fit nearly as well. Each such way is evidence."""
+        i, j = self.pairs.T
+        cross = self.mapped[i] @ np.linalg.solve(self.noise, self.sides.target.points[j].T)
+        losses = cross.diagonal() + cross.diagonal()[:, None] - cross - cross.T
+        return float(np.log(np.exp(-losses.clip(0, 50)).sum(axis=1)).sum() / 2)
 
     def _rounded(self, covariance: Floats, spare: int) -> Floats:
         """Lean towards noise that is round in the source or in the target, whichever fits better."""

@@ -11,7 +11,7 @@ from hyperclust.affinities.subsets import subsets
 from hyperclust.affinities.triangles import TriangleAffinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.matching.candidates import checked_candidates, first_rows, to_points, to_rows
+from hyperclust.matching.candidates import checked_candidates, first_rows, is_among, to_points, to_rows
 from hyperclust.matching.growth import Alignment, Sides, grow
 from hyperclust.matching.match import Match
 from hyperclust.matching.points import MIN_POINTS, PointSet
@@ -34,7 +34,7 @@ CORE_CANDIDATES = 8_000
 SIGMA_IN_ERRORS = 2.5
 # The evidence prices a lone point by the whole set's density, which is above the clutter's. Once a
 # match is certain, pairs get this much benefit of the doubt, in log odds.
-LENIENCY = 2.5
+LENIENCY = 4.0
 
 
 def match_points(
@@ -120,8 +120,7 @@ class MatchingProblem:
         others = self.sides.options(
             start.mapped, np.append(paired[:, 0], single), CORE_CANDIDATES // count + 1
         )
-        code = [len(self.target), 1]
-        candidates = np.vstack([paired, others[~np.isin(others @ code, paired @ code)]])
+        candidates = np.vstack([paired, others[~is_among(others, paired)]])
         affinity = self._affinity(candidates, sigma)
         maximum = ascend(affinity, np.arange(min(size, len(candidates))), cap, np.arange(len(candidates)))
         grown = grow(self.sides, self._one_to_one(affinity, maximum, maximum.support))

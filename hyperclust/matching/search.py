@@ -11,6 +11,7 @@ import numpy as np
 
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
+from hyperclust.matching.candidates import is_among
 from hyperclust.matching.growth import Alignment, Sides, grow
 from hyperclust.matching.points import PointSet
 from hyperclust.matching.scan import Field, Limits, best_images, is_plausible, polish
@@ -40,7 +41,7 @@ def search(sides: Sides, determinant: float | None, rng: np.random.Generator) ->
     for starts in _from_triangles(sides, limits, rng):
         earlier = best
         if sides.allowed is not None:
-            starts = [pairs[sides.allows(pairs)] for pairs in starts]
+            starts = [pairs[is_among(pairs, sides.allowed)] for pairs in starts]
             starts += _from_candidates(sides, sides.allowed, limits, rng)
         for pairs in starts:
             found = grow(sides, pairs)

@@ -38,6 +38,13 @@ def test_mpeg7_shapes_are_matched_near_the_ceiling(data_dir):
     )
 
 
+def test_heavy_noise_is_seldom_mistaken_for_chance():
+    scenes = [make_matching(SHAPES[seed % 4], 20, 0.035, seed=seed) for seed in range(20)]
+    matches = [match_points(scene.source, scene.target) for scene in scenes]
+    assert sum(match.found for match in matches) >= 18
+    assert np.mean([scene.accuracy(match.pairs) for scene, match in zip(scenes, matches, strict=True)]) > 0.7
+
+
 @pytest.mark.parametrize("count", [4, 5, 12, 600])
 def test_exact_clouds_give_the_exact_pairs_and_map(count):
     scene = distort(np.random.default_rng(count).random((count, 2)), noise=0, seed=count)
