@@ -89,7 +89,14 @@ def test_communities_are_found_among_outliers():
     assert f_measure(truth, fit(graph).labels_) > 0.95
 
 
-@pytest.mark.parametrize(("n", "p"), [(30, 0.1), (50, 0.5), (300, 0.02)])
+@pytest.mark.parametrize(("size", "inside", "between"), [(30, 0.4, 0.08), (50, 0.3, 0.05), (100, 0.15, 0.03)])
+def test_two_faint_halves_are_found(size, inside, between):
+    for seed in range(4):
+        graph = nx.planted_partition_graph(2, size, inside, between, seed=seed)
+        assert f_measure(np.arange(2 * size) // size, fit(graph).labels_) > 0.8
+
+
+@pytest.mark.parametrize(("n", "p"), [(30, 0.1), (50, 0.5), (100, 0.17), (300, 0.02)])
 def test_random_graphs_give_nothing_unless_a_count_is_asked_for(n, p):
     graph = nx.fast_gnp_random_graph(n, p, seed=0)
     assert not fit(graph).clusters_

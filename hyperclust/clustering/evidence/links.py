@@ -148,7 +148,6 @@ class LinkEvidence(Evidence):
         naming = _log_comb(self.n, sizes)
         novelty = self._free[trail].cumsum() / sizes
         beyond_background = np.where(novelty >= 0.75, tuples * np.interp(density, *self._background), 0)
-        significance = np.maximum(surprise, beyond_background) - naming - log(self.n)
 
         # Hubs meet by their degrees alone, so the share of strength kept inside must be high as well.
         volumes = self._degrees[trail].cumsum()
@@ -156,6 +155,9 @@ class LinkEvidence(Evidence):
         by_degree = ((volumes / self._volume) * (1 - 1 / sizes)).clip(1e-9, 1 - 1e-9) ** (self.order - 1)
         divergence = rel_entr(kept, by_degree) + rel_entr(1 - kept, 1 - by_degree)
         closure = np.where(kept > by_degree, volumes * divergence / self.order, 0)
+        # About half a graph lifts the very mean that it is compared with, but its closure still shows it.
+        apart = np.where((5 * sizes >= self.n) & (5 * sizes <= 3 * self.n), 0.8 * closure, 0)
+        significance = np.max([surprise, beyond_background, apart], axis=0) - naming - log(self.n)
 
         needed = np.where(counts > 0.4 * tuples, np.minimum(0.1 * surprise, 0.25 * naming), naming)
         counted = (significance > 0) & (closure > needed)
