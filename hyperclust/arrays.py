@@ -20,10 +20,17 @@ def kernel(function: Function) -> Function:
     A kernel may call only kernels of its own file: numba's cache does not notice changes in others.
     Threads come from outside, since numba's own abort when two visitors of the app meet in them.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compile(function, fastmath=False)
 
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` that may reorder sums so that its loops vectorize. Infinities keep their meaning."""
-    flags = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
+    return _compile(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
+
+
+def _compile(function: Function, fastmath: bool | set[str]) -> Function:
+    options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # Neither the package's folder nor the user's can be written: compile at each start.
+        return cast(Function, numba.njit(**options)(function))

@@ -1,7 +1,7 @@
 """One structure or more? Those that nearly coincide grow into one band, which several models fit better."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import lgamma, log, log2, sqrt
 
@@ -86,12 +86,11 @@ class Splitter:
         """Fit the models by expectation-maximization; None unless they end up worth their price."""
         affinity, grower, count, n = self._affinity, self._grower, len(models), len(self._members)
         squared, mixing = self._squared(models), np.full((count, 1), 1 / count)
+        # From the median of χ², and a little more, as each point took its nearest model.
         middle = np.partition(squared.min(axis=0), n // 2)[n // 2]
         noise = max(1.15 * sqrt(middle / (affinity.codimension - 0.55)), grower.least_noise)
-        lowest, highest = (
-            -HANDICAP * affinity.n_parameters,
-            self._price(count, affinity.contiguous and not affinity.connected),
-        )
+        lowest = -HANDICAP * affinity.n_parameters
+        highest = self._price(count, affinity.contiguous and not affinity.connected)
         for step in range(STEPS + 1):
             likelihoods = mixing * np.exp(_log_student(affinity, squared, noise)) + 1e-300
             total = likelihoods.sum(axis=0)
@@ -113,17 +112,22 @@ class Splitter:
             # Each model's share among a point's neighbours, drawn towards its share overall.
             mixing = _around(self._positions, shares, self._bandwidth) + 2 / n * shares.sum(axis=1)[:, None]
             mixing /= mixing.sum(axis=0)
+        return self._priced(Split(models, noise, self._members, shares, gain), squared, mixing)
+
+    def _priced(self, split: Split, squared: Floats, mixing: Floats) -> Split | None:
+        """The split with its price taken from its gain, or None if that leaves nothing."""
+        affinity, count, noise, gain = self._affinity, len(split.models), split.noise, split.profit
         if affinity.contiguous:
             # Each point takes the model that its neighbours chose, so that none can pick the luckiest.
-            voted = squared[mixing.argmax(axis=0), np.arange(n)]
+            voted = squared[mixing.argmax(axis=0), np.arange(len(self._members))]
             gain = self._gain(_log_student(affinity, voted, noise), noise, count)
         side_by_side = affinity.contiguous or self._is_bent()
-        if affinity.connected and self._are_apart(shares):
+        if affinity.connected and self._are_apart(split.shares):
             side_by_side = False
         profit = gain - self._price(count, side_by_side)
         if profit < 0 or (side_by_side and self._traits.noise < warp_noise(affinity, self._columns)):
             return None
-        return Split(models, noise, self._members, shares, profit)
+        return replace(split, profit=profit)
 
     def _squared(self, models: Floats) -> Floats:
         return np.fmin(self._affinity.squared_residuals(models, self._columns), 1e6 * self._traits.noise**2)
