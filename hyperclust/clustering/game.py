@@ -9,10 +9,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.affinities.gaussian import GaussianAffinity
+from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Indices
 from hyperclust.clustering import search
 from hyperclust.clustering.base import AffinityEstimator
-from hyperclust.clustering.judge import Finding
+from hyperclust.clustering.judge import WORST_FIT, Finding
 from hyperclust.clustering.result import Cluster
 from hyperclust.errors import InputError
 from hyperclust.solver.replicator import MEMBERSHIP, Equilibrium, check_size, play, trace_game
@@ -33,8 +34,9 @@ class ClusteringGame(AffinityEstimator):
     """Clusters as equilibria of the replicator dynamics x_i ← x_i r_i / f: the paper's first baseline.
 
     Each game starts near the barycentre of the vertices that earlier games left. A cluster's members
-    are all the vertices whose reward is above 0.98 f, and a shared one goes where it earns most.
-    There is no cap ε, so σ_d alone sets a cluster's size, and no test of significance.
+    are all the vertices whose reward is above 0.98 f. A shared one goes to the nearest geometric
+    model, or else where it earns most. There is no cap ε, so σ_d alone sets a cluster's size, and no
+    test of significance.
 
     The first steps of a game visit all C(n, k) hyperedges, or a sample past 25 million. It takes at
     most 5,000 points, or 100,000 nodes of a graph or hypergraph.
@@ -140,4 +142,10 @@ def _claim(affinity: Affinity, end: Equilibrium) -> Finding:
     """The members among all vertices, those that earlier games removed included."""
     rewards = affinity.rewards(end.support, end.x, np.arange(affinity.n_vertices))
     members = np.union1d(end.members, np.flatnonzero(rewards > MEMBERSHIP * end.score))
-    return Finding(end, members, rewards[members], significance=np.nan)
+    fit = rewards[members]
+    if isinstance(affinity, GeometricAffinity) and len(end.support) >= affinity.order:
+        # At a wide σ_d rewards hardly fall off within a cluster, and the stronger one would take all.
+        model = affinity.fit(affinity.take(end.support), end.x * len(end.x))
+        squared = affinity.squared_residuals(model[None], affinity.take(members))[0]
+        fit = np.fmax(-squared.astype(np.float64), WORST_FIT)
+    return Finding(end, members, fit, significance=np.nan)

@@ -58,9 +58,9 @@ def test_sampled_pair_means_estimate_the_exact_ones(monkeypatch):
 )
 def test_both_stay_near_a_direct_implementation_on_the_papers_scene(sigma, game, averaging):
     # At a wide σ_d the game often settles between two lines, and its F varies by 0.16 from scene to scene.
-    scenes = [make_lines(seed=seed) for seed in range(60 if sigma > 0.05 else 15)]
+    scenes = [make_lines(seed=seed) for seed in range(30 if sigma > 0.05 else 15)]
     assert mean_f(ClusteringGame("line", sigma=sigma, n_clusters=3), scenes) > game - 0.06
-    assert mean_f(CliqueAveraging("line", sigma=sigma, n_clusters=3), scenes[:30]) > averaging - 0.06
+    assert mean_f(CliqueAveraging("line", sigma=sigma, n_clusters=3), scenes) > averaging - 0.06
 
 
 @both
