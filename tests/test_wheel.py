@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -34,3 +35,10 @@ def test_the_declared_minimums_are_the_versions_that_the_tests_run_on():
     pins = [line for line in lines if not line.startswith("#")]
     assert all(re.fullmatch(r"[\w.-]+==[\w.]+", pin) for pin in pins)
     assert {need.replace(">=", "==") for need in project["dependencies"]} <= set(pins)
+
+
+def test_kernels_load_where_no_folder_can_be_written():
+    # This locator takes only notebook cells, so numba finds no place for its cache.
+    nowhere = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    command = [sys.executable, "-c", "import hyperclust.solver.exchange"]
+    assert subprocess.run(command, env=nowhere).returncode == 0
