@@ -1,6 +1,7 @@
 """One ascent replayed step by step, as the paper prints it."""
 
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from hyperclust.solver.exchange import WorkingSet
 # x and the rewards are kept for every vertex at every step; this bounds each of the two tables.
 MAX_ENTRIES = 10_000_000
 MAX_STEPS = 5_000
+# Each step prices the vertices outside the working set, for at most this many of the affinity's budgets.
+PRICING_BUDGETS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,7 @@ def trace_ascent(affinity: Affinity, prior: Indices, epsilon: float, vertices: I
     """
     x = np.zeros(len(vertices))
     x[np.searchsorted(vertices, prior)] = spread(prior, epsilon)
-    rewards = _price(affinity, x, vertices)
+    rewards = _price(affinity, x, vertices, np.arange(len(x)))
     working = _working_positions(affinity, x, rewards)
     hyperedges = WorkingSet(*affinity.hyperedges(vertices[working]), len(working))
     exact = affinity.is_exact(len(working), len(prior), len(vertices))
@@ -55,11 +58,13 @@ def trace_ascent(affinity: Affinity, prior: Indices, epsilon: float, vertices: I
         vertices, x, working = vertices[working], x[working], np.arange(len(working))
         rewards = hyperedges.rewards(x)
 
-    states, pairs, alphas = [(x.copy(), rewards.copy())], [], []
+    states, alphas = [(x.copy(), rewards.copy())], []
+    pairs: list[Indices] = []
     reason = "No exchange raises f: the KKT conditions hold" + (
         "." if exact else " on the sampled hyperedges."
     )
-    for _ in range(min(MAX_STEPS, MAX_ENTRIES // len(vertices))):
+    max_steps, allowance = min(MAX_STEPS, MAX_ENTRIES // len(vertices)), PRICING_BUDGETS * affinity.budget
+    while len(pairs) < max_steps and allowance > 0:
         if exact and np.argmax(np.where(x < epsilon, rewards, -1.0)) not in working:
             working = _working_positions(affinity, x, rewards)
             hyperedges = WorkingSet(*affinity.hyperedges(vertices[working]), len(working))
@@ -69,21 +74,24 @@ def trace_ascent(affinity: Affinity, prior: Indices, epsilon: float, vertices: I
         if not steps:
             break
         x[working] = shares
-        rewards = _price(affinity, x, vertices) if exact else updated
+        rewards[working] = updated
+        if len(outside := np.delete(np.arange(len(x)), working)):
+            rewards[outside] = _price(affinity, x, vertices, outside)
+            allowance -= comb(np.count_nonzero(x), affinity.order - 1) * len(outside)
         states.append((x.copy(), rewards.copy()))
         pairs.append(vertices[working[[gains, loses]]])
         alphas.append(alpha)
     else:
-        reason = "The recording reached its limit of steps before the ascent ended."
+        reason = "The recording reached its limit before the ascent ended."
     xs, all_rewards = (np.array(table) for table in zip(*states, strict=True))
     f = (xs * all_rewards).sum(axis=1)
     exchanged = np.array(pairs, np.int64).reshape(-1, 2)
     return Trace(vertices, xs, all_rewards, f, exchanged, np.array(alphas), epsilon, reason)
 
 
-def _price(affinity: Affinity, x: Floats, vertices: Indices) -> Floats:
+def _price(affinity: Affinity, x: Floats, vertices: Indices, priced: Indices) -> Floats:
     support = np.flatnonzero(x)
-    return affinity.rewards(vertices[support], x[support], vertices)
+    return affinity.rewards(vertices[support], x[support], vertices[priced])
 
 
 def _working_positions(affinity: Affinity, x: Floats, rewards: Floats) -> Indices:
