@@ -48,7 +48,11 @@ def find_layout(lines: list[str]) -> Layout | None:
     body = [line for line in lines if not COMMENT.match(line)]
     if not any(character.isdigit() for line in body for character in line):
         body = lines
-    delimiter = max(DELIMITERS, key=lambda candidate: _share_of_numbers(body, candidate))
+    # Cut at white space, the name "site 12" would give one more number than it does between tabs.
+    tabbed = [row for row in _usual_rows(body, "\t")[1] if sum(map(is_number, row)) > 1]
+    spaced = any(" " in cell and not all(map(is_number, cell.split())) for row in tabbed for cell in row)
+    candidates = [mark for mark in DELIMITERS if not (spaced and mark == " ")]
+    delimiter = max(candidates, key=lambda candidate: _share_of_numbers(body, candidate))
     delimiter = delimiter if _share_of_numbers(body, delimiter) else ","
     width, usual = _usual_rows(body, delimiter)
     numeric = [i for i in range(width) if _mostly_numbers([row[i] for row in usual])]

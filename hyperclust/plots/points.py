@@ -26,12 +26,15 @@ def thinned(labels: Indices, limit: int) -> Indices:
     return np.flatnonzero(np.random.default_rng(0).random(len(labels)) < chance[labels + 1])
 
 
-def _bounds(points: Floats) -> Floats:
-    """A (low, high) row for each coordinate, with a margin. One very distant point does not stretch it."""
+def _bounds(points: Floats, slack: float = 2) -> Floats:
+    """A (low, high) row for each coordinate, with a margin.
+
+    Points further from the bulk than `slack` times its size do not stretch it.
+    """
     if not len(points):
         return np.tile([-1.0, 1.0], (points.shape[1], 1))
     inner = np.quantile(points[:: 1 + len(points) // MAX_DRAWN], [0.02, 0.98], axis=0, method="nearest")
-    reach = 2 * np.ptp(inner, axis=0).max() or np.inf
+    reach = slack * np.ptp(inner, axis=0).max() or np.inf
     near = points[((points >= inner[0] - reach) & (points <= inner[1] + reach)).all(axis=1)]
     low, high = near.min(axis=0), near.max(axis=0)
     margin = 0.04 * (high - low).max() or 1.0
@@ -105,13 +108,18 @@ def points_figure(
 
     layout = _space(points[rows], names, small) if solid else plane_axes(points[rows], names)
     notes = [f"{len(rows):,} of {len(labels):,} points drawn"] if len(rows) < len(labels) else []
+    axes = [layout.get("scene", layout)[f"{letter}axis"] for letter in "xyz"[: points.shape[1]]]
+    low, high = np.transpose([each["range"] for each in axes])
+    outside = ((points[rows, :3] < low) | (points[rows, :3] > high)).any(axis=1).sum()
+    notes += [f"{outside:,} distant, out of view"] if outside and not small else []
     notes += [f"the first 3 of {points.shape[1]} coordinates"] if points.shape[1] > 3 else []
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "showarrow": False}
+    corner["yanchor"] = "top" if small else "bottom"
     layout["annotations"] = [corner | {"text": "; ".join(notes), "font": {"size": 12}}] if notes else []
     if sigma and not solid:
         _add_scale_bar(layout, sigma)
     if small:
-        layout |= {"showlegend": False, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
+        layout |= {"showlegend": False, "margin": {"l": 0, "r": 0, "t": 0, "b": 20 if notes else 0}}
         for name in () if solid else ("xaxis", "yaxis"):
             layout[name] |= {"visible": False}
     spec = figure(traces, height=height, **layout)
@@ -125,7 +133,8 @@ def _coordinates(points: Floats) -> dict[str, Any]:
 
 def _space(points: Floats, names: Sequence[str], small: bool) -> dict[str, Any]:
     """Equal-scale axes in 3D, with the longest side fitted to the view."""
-    bounds = _bounds(points[:, :3])
+    # A scanner's few far returns would shrink the room that it stands in to a speck.
+    bounds = _bounds(points[:, :3], slack=0.15)
     sides = np.ptp(bounds, axis=1)
     scene: dict[str, Any] = {
         "aspectmode": "manual",

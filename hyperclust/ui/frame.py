@@ -2,11 +2,13 @@
 
 import threading
 import time
+from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -116,6 +118,17 @@ class _Unchecked(go.Figure):
         return self.__dict__["_spec"]
 
 
+def _packed(trace: dict[str, Any]) -> dict[str, Any]:
+    """Long coordinates as Plotly's binary arrays: half the bytes of JSON, with no number to spell."""
+    return trace | {
+        name: {"dtype": "f8", "bdata": b64encode(values.astype("<f8").tobytes()).decode()}
+        for name in "xyz"
+        if isinstance(values := trace.get(name), np.ndarray)
+        and (values.dtype.kind, values.ndim) == ("f", 1)
+        and len(values) > 1_000
+    }
+
+
 def chart(figure: Figure | go.Figure, key: str, **options: Any) -> Any:
     """Draw a figure, at most 420 pixels high on a phone unless its layout's `meta` is "stacked".
 
@@ -127,9 +140,8 @@ def chart(figure: Figure | go.Figure, key: str, **options: Any) -> Any:
         layout["height"] = min(layout.get("height", 420), 420)
     config = {**CONFIG, **({"displayModeBar": False} if narrow() else {}), **options.pop("config", {})}
     height = layout.get("height", 450)
-    return st.plotly_chart(
-        _Unchecked({**spec, "layout": layout}), key=key, config=config, height=height, **options
-    )
+    sent = _Unchecked({**spec, "data": list(map(_packed, spec["data"])), "layout": layout})
+    return st.plotly_chart(sent, key=key, config=config, height=height, **options)
 
 
 def facts(values: dict[str, object]) -> None:

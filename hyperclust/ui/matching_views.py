@@ -49,7 +49,7 @@ def result(inputs: Inputs, match: Match) -> Figure:
     figure = _figure(inputs, match, stacked=frame.narrow())
     frame.chart(figure, "main")
     facts: dict[str, object] = {"Pairs": len(match.pairs)}
-    if scene := inputs.scene:
+    if (scene := inputs.scene) and len(scene.pairs):
         facts["Right"] = f"{scene.is_right(match.pairs).sum()} of {len(scene.pairs)}"
     if match.found:
         facts["det A"] = f"{match.determinant:.3g}"

@@ -17,6 +17,7 @@ from streamlit.delta_generator import DeltaGenerator
 import hyperclust
 from hyperclust.arrays import Indices
 from hyperclust.clustering.result import Cluster
+from hyperclust.errors import TooLargeError
 from hyperclust.metrics import aligned_labels, f_measure
 from hyperclust.plots.maxima import label_of, maxima_figure
 from hyperclust.plots.pictures import Picture
@@ -24,7 +25,7 @@ from hyperclust.plots.player import bands, player_figure
 from hyperclust.plots.theme import Figure
 from hyperclust.solver.trace import Trace
 from hyperclust.ui import controls, frame
-from hyperclust.ui.state import remember
+from hyperclust.ui.state import plain, remember
 
 _EXCHANGE = (
     "Size is the weight $x_i$ and colour the reward $r_i$. Each step moves "
@@ -188,7 +189,10 @@ def panel(cell: DeltaGenerator, name: str, help: str | None = None) -> Iterator[
     with cell.container(border=True, gap="xsmall", height="stretch"):
         st.markdown(f"**{name}**", help=help)
         with frame.messages():
-            yield
+            try:
+                yield
+            except TooLargeError as error:  # A method's limit is no mistake of the visitor's.
+                st.info(plain(error))
 
 
 def four_methods(
@@ -247,7 +251,8 @@ def four_methods(
     st.caption(
         "Colours agree across the panels, and grey is in no cluster. F runs from 0 to 1: a missed cluster "
         "and a spurious one both cost. Clique averaging partitions, so it must put every outlier somewhere. "
-        "*As in the paper* is its objective, ascent and membership, from hyperclust's better starts."
+        "*As in the paper* is its objective, ascent and membership, from hyperclust's better starts; "
+        "on thousands of points its support is a small part of a cluster, and F is low."
     )
 
 

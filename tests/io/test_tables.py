@@ -22,6 +22,7 @@ def saved(write):
 
 SPELLINGS = {
     "tabs": CSV.replace(",", "\t"),
+    "tabs and names with numbers": FRAME.assign(name=[f"site {i}" for i in range(4)]).to_csv(sep="\t"),
     "aligned": FRAME.to_string(index=False),
     "aligned with index": FRAME.to_string(),
     "semicolons and decimal commas": FRAME.to_csv(index=False, sep=";", decimal=","),
