@@ -79,9 +79,8 @@ class AffinityClustering(AffinityEstimator):
         affinity = self._build_affinity(X)
         if settings.epsilon and settings.epsilon * affinity.n_vertices < 1 - 1e-9:
             raise InputError(
-                f"epsilon (ε) = {settings.epsilon:g} is infeasible: it asks for clusters of at least "
-                f"{1 / settings.epsilon:.4g} points, and the data has {affinity.n_vertices}. "
-                f"Use at least 1/{affinity.n_vertices}."
+                f"epsilon (ε) = {settings.epsilon:g} is infeasible: a cluster has at least 1/ε points, "
+                f"and the data has {affinity.n_vertices}. Use at least 1/{affinity.n_vertices}."
             )
         judge = make_judge(affinity, settings)
         findings = search.find(judge, settings)

@@ -6,7 +6,8 @@ import charset_normalizer
 
 from hyperclust.errors import InputError, TooLargeError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
+# With the East Asian code pages among these, a Western file with one "µ" is taken for one of them.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 MAX_FILE_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 1 << 30
 

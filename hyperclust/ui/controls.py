@@ -1,5 +1,6 @@
 """Controls that live in the URL, have help, and are known to presets and to the share link."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -62,7 +63,13 @@ def number(
     label: str, key: str, low: Number, high: Number, default: Number | None, *, help: str, **options: Any
 ) -> Any:
     """A box for a number. With a default of None it may be left empty."""
-    value = st.number_input(label, low, high, default, key=key, help=help, bind="query-params", **options)
+    # Streamlit overflows on an infinite value in the URL, so that one is kept from it.
+    bind: Any = "query-params"
+    with suppress(ValueError):
+        if math.isinf(float(current_run().asked.get(key, 0))):
+            bind = None
+            st.query_params.pop(key, None)
+    value = st.number_input(label, low, high, default, key=key, help=help, bind=bind, **options)
     return _in_range(key, value, low, high, default)
 
 

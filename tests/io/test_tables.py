@@ -65,8 +65,8 @@ def test_every_spelling_gives_the_same_points(spelling):
         ("utf-8", ["é", "−"]),
         ("cp1252", ["Zürich", "Málaga"]),
         ("cp1251", ["Москва", "Казань"]),
-        ("shift_jis", ["東京", "さっぽろ"]),
-        ("gbk", ["北京", "上海"]),
+        ("cp1252", ["5 µm", "n° 2"]),
+        ("cp1252", ["Hélène", "Åsa"]),
     ],
 )
 def test_names_survive_their_encoding(encoding, names):
