@@ -29,7 +29,7 @@ def vector_kernel(function: Function) -> Function:
 
 
 def _compile(function: Function, fastmath: bool | set[str]) -> Function:
-    options = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Neither the package's folder nor the user's can be written: compile at each start.

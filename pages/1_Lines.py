@@ -7,6 +7,7 @@ from hyperclust import AffinityClustering
 from hyperclust.plots.pictures import points_picture
 from hyperclust.plots.points import points_figure
 from hyperclust.ui import controls, frame, views
+from hyperclust.ui.comparison import four_methods
 from hyperclust.ui.drawing import canvas
 from hyperclust.ui.exports import exports
 from hyperclust.ui.parameters import epsilon_slider, refine_toggle, sigma_slider
@@ -62,7 +63,7 @@ def show(scene: PointScene) -> None:
                 found = remember("maxima", key, fit.maxima)
             figure = views.maxima(found, labels)
         else:
-            views.four_methods(
+            four_methods(
                 points,
                 fit,
                 lambda labels, clusters: points_figure(points, labels, clusters, small=True, height=250),

@@ -8,6 +8,7 @@ import streamlit as st
 from hyperclust import AffinityClustering
 from hyperclust.plots.faces import faces_picture, gallery_figure
 from hyperclust.ui import controls, face_views, frame, views
+from hyperclust.ui.comparison import four_methods
 from hyperclust.ui.exports import exports
 from hyperclust.ui.face_scenes import PRESETS, FaceScene, as_zip, rendered_scene, uploaded_scene
 from hyperclust.ui.parameters import epsilon_slider, refine_toggle, sigma_slider
@@ -63,7 +64,7 @@ def show(scene: FaceScene) -> None:
             with frame.working("Climbing from every start"):
                 figure = views.maxima(remember("maxima", key, lambda: fit.maxima(max_starts=60)), labels)
         else:
-            views.four_methods(
+            four_methods(
                 faces.rows,
                 fit,
                 lambda found, _: gallery_figure(faces, found, small=True, height=210),

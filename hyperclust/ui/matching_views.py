@@ -12,6 +12,7 @@ from hyperclust.plots.pictures import MAX_DOTS
 from hyperclust.plots.theme import Figure
 from hyperclust.solver.replicator import trace_game
 from hyperclust.ui import frame, views
+from hyperclust.ui.comparison import panel
 from hyperclust.ui.matching_data import Inputs
 from hyperclust.ui.state import remember
 
@@ -121,7 +122,7 @@ def comparison(
     )
     st.info(_WHY_NOT_AVERAGING)
     for index, (name, method) in enumerate(methods.items()):
-        with views.panel(cells[index], name):
+        with panel(cells[index], name):
             with frame.working(name):
                 match = remember(name, key, method)
             scene = inputs.scene

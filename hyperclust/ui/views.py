@@ -1,23 +1,16 @@
-"""The views that Lines, Faces and Matching share: one run played, all maxima, and methods side by side."""
+"""The views that pages share: one run played, all maxima, and a fit in numbers."""
 
 import math
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 import streamlit as st
-from numba.core.event import install_timer
-from streamlit.delta_generator import DeltaGenerator
 
 import hyperclust
 from hyperclust.arrays import Indices
 from hyperclust.clustering.result import Cluster
-from hyperclust.errors import TooLargeError
 from hyperclust.metrics import aligned_labels, f_measure
 from hyperclust.plots.maxima import label_of, maxima_figure
 from hyperclust.plots.pictures import Picture
@@ -25,7 +18,7 @@ from hyperclust.plots.player import bands, player_figure
 from hyperclust.plots.theme import Figure
 from hyperclust.solver.trace import Trace
 from hyperclust.ui import controls, frame
-from hyperclust.ui.state import plain, remember
+from hyperclust.ui.state import remember
 
 _EXCHANGE = (
     "Size is the weight $x_i$ and colour the reward $r_i$. Each step moves "
@@ -36,11 +29,6 @@ _EXCHANGE = (
 _GAME = (
     r"The game starts with weight everywhere and repeats $x_i \leftarrow x_i r_i / f$. "
     "A weight that reaches zero stays there, so it can only drop members; the exchange also adds them."
-)
-_AS_IN_THE_PAPER = (
-    "The paper's objective, ascent and membership: a cluster is a maximizer's support. The starts are "
-    "hyperclust's own, which reach weak clusters too. With the paper's starts alone, most ascents on faces "
-    "slide to the tightest people, and F is far lower."
 )
 
 
@@ -128,7 +116,7 @@ def replay(
     return convergence(
         key,
         ascent=fit.trace,
-        game=lambda: hyperclust.ClusteringGame(**_for_baselines(fit), n_clusters=1).fit(data).trace(),
+        game=lambda: hyperclust.ClusteringGame(**for_baselines(fit), n_clusters=1).fit(data).trace(),
         picture=picture,
         n_vertices=len(data),
         best_start=int(fit.clusters_[0].core[0]) if fit.clusters_ else 0,
@@ -136,7 +124,7 @@ def replay(
     )
 
 
-def _for_baselines(fit: Any) -> dict[str, Any]:
+def for_baselines(fit: Any) -> dict[str, Any]:
     """σ_d as it was asked for: what "auto" gives a refined fit only has to fix a core, and is too narrow."""
     return {name: getattr(fit, name) for name in ("affinity", "sigma", "subspace_dimension")}
 
@@ -181,93 +169,6 @@ def summary(fit: Any, truth: Indices | None) -> None:
     score = {} if truth is None else {"F against the truth": f"{f_measure(truth, labels):.2f}"}
     frame.facts({"Clusters": len(fit.clusters_), "Ungrouped": f"{(labels < 0).sum():,}"} | score)
     cluster_table(clusters)
-
-
-@contextmanager
-def panel(cell: DeltaGenerator, name: str, help: str | None = None) -> Iterator[None]:
-    """One method's place in a comparison. If the method refuses the data, the panel says why."""
-    with cell.container(border=True, gap="xsmall", height="stretch"):
-        st.markdown(f"**{name}**", help=help)
-        with frame.messages():
-            try:
-                yield
-            except TooLargeError as error:  # A method's limit is no mistake of the visitor's.
-                st.info(plain(error))
-
-
-def four_methods(
-    data: Any,
-    fit: Any,
-    draw: Callable[[Indices, dict[int, Any]], Figure],
-    *,
-    truth: Indices | None,
-    across: int = 3,
-) -> None:
-    """The truth, the refined method and the paper's three, each drawn as soon as it is ready.
-
-    Args:
-        fit: Gives the affinity, the parameters and, where there is no truth, the colours.
-        draw: The figure for labels and clusters by label.
-        across: Panels in a row.
-    """
-    told = truth is not None and controls.toggle(
-        "Tell every method the true count", "told", help="Clique averaging is always told it."
-    )
-    reference = fit.labels_ if truth is None else truth
-    count = len(np.unique(reference[reference >= 0]))
-    shared = _for_baselines(fit) | {"n_clusters": max(count, 1) if told else None}
-    ours = partial(hyperclust.AffinityClustering, **shared, epsilon=fit.epsilon)
-    methods = {
-        "Affinity method, refined": (ours(), "Each maximizer's support is grown to its full membership."),
-        "Affinity method, as in the paper": (ours(refine=False), _AS_IN_THE_PAPER),
-        "Clustering game": (
-            hyperclust.ClusteringGame(**shared),
-            "Rota Bulò and Pelillo: find an equilibrium, remove its members, and repeat.",
-        ),
-        "Clique averaging": (
-            hyperclust.CliqueAveraging(**shared | {"n_clusters": max(count, 1)}),
-            "Agarwal et al.: fit weights to pairs, then cut the graph. It is told the count: the true one, "
-            "or else the one found.",
-        ),
-    }
-    cells = (cell for _ in methods for cell in st.columns(across))
-    small = {"displayModeBar": False}
-    if truth is not None:
-        with panel(next(cells), "Truth"):
-            st.caption(_counted(count))
-            frame.chart(draw(truth, {}), "compare_truth", config=small)
-    digest = joblib.hash(data)
-    for index, (name, (estimator, about)) in enumerate(methods.items()):
-        with panel(next(cells), name, about):
-            with frame.working(name):
-                key = digest, estimator.get_params()
-                result, seconds = remember(name, key, partial(_timed, estimator, data))
-            labels, clusters = recoloured(result, reference)
-            score = "" if truth is None else f"F {f_measure(truth, labels):.2f} · "
-            st.caption(
-                f"{score}{_counted(len(clusters))} · {1000 * seconds:,.0f} ms · σ_d {result.sigma_:.2g}"
-            )
-            frame.chart(draw(labels, clusters), f"compare_{index}", config=small)
-    st.caption(
-        "Colours agree across the panels, and grey is in no cluster. F runs from 0 to 1: a missed cluster "
-        "and a spurious one both cost. Clique averaging partitions, so it must put every outlier somewhere. "
-        "*As in the paper* is its objective, ascent and membership, from hyperclust's better starts; "
-        "on thousands of points its support is a small part of a cluster, and F is low."
-    )
-
-
-def _counted(count: int) -> str:
-    return f"{count} cluster{'' if count == 1 else 's'}"
-
-
-def _timed(estimator: Any, data: Any) -> tuple[Any, float]:
-    """The fitted estimator and its seconds, without those that a first run spends compiling."""
-    compiling: list[float] = []
-    with install_timer("numba:compiler_lock", compiling.append):
-        began = time.perf_counter()
-        estimator.fit(data)
-        seconds = time.perf_counter() - began
-    return estimator, max(seconds - sum(compiling), 0.0)
 
 
 def cluster_table(clusters: Mapping[int, Cluster]) -> None:

@@ -20,6 +20,7 @@ from hyperclust.plots.photos import View, matches_figure, outlines_figure, stage
 from hyperclust.plots.pictures import dots_picture
 from hyperclust.plots.theme import Figure
 from hyperclust.ui import frame, views
+from hyperclust.ui.comparison import four_methods
 from hyperclust.ui.exports import exports
 from hyperclust.ui.parameters import AutoSlider
 from hyperclust.ui.photos.sources import EdgeScene, MatchScene
@@ -128,7 +129,7 @@ def show_matches(
             st.caption(f"{_EXPLAINED[affinity]} {scene.caption}")
             views.cluster_table(clusters)
         elif view == "Comparison":
-            views.four_methods(
+            four_methods(
                 points,
                 fit,
                 lambda labels, _: matches_figure(points, labels, scene.views[:1], width=300),
