@@ -22,7 +22,7 @@ class Peak:
         score: f(x).
         mean_affinity: f over the most that a core of this size can score.
         starts: The rows whose priors led here.
-        cluster: The position in `clusters_` of the cluster that holds most of the core, or -1.
+        cluster: The position in `clusters_` of the cluster that holds the bulk of the core, or -1.
     """
 
     core: Indices
@@ -96,7 +96,7 @@ def survey(
 
 def _holder(maximum: Maximum, clusters: list[Cluster]) -> int:
     shares = [_share(maximum, cluster.members) for cluster in clusters]
-    return int(np.argmax(shares)) if max(shares, default=0) > 0.5 else -1
+    return int(np.argmax(shares)) if max(shares, default=0) > 0.7 else -1
 
 
 def _share(maximum: Maximum, vertices: Indices) -> float:
