@@ -103,8 +103,10 @@ class GeometricJudge(Judge):
         searched = by_vertex[np.searchsorted(mixture.sample, proposals.vertices, sorter=by_vertex)]
         free = mixture.unexplained()[searched]
         while n_failures < MAX_FAILURES and (proposal := proposals.best(free)):
-            maximum = self._ascend_from(proposal.model, proposals.vertices[free & proposal.inside])
-            grown = mixture.grow(maximum, proposal.width)
+            grown = None
+            if len(mixture.sample) <= SEARCHED or mixture.confirms(proposal):
+                maximum = self._ascend_from(proposal.model, proposals.vertices[free & proposal.inside])
+                grown = mixture.grow(maximum, proposal.width)
             if grown and grown.significance > PROVISIONAL:
                 mixture.add(grown)
                 free &= mixture.unexplained()[searched]

@@ -11,6 +11,7 @@ from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.geometry import density
 from hyperclust.clustering.geometry.joining import union
 from hyperclust.clustering.geometry.likeness import likeness
+from hyperclust.clustering.geometry.proposals import MIN_CONTRAST, Proposal
 from hyperclust.clustering.geometry.significance import significance
 from hyperclust.clustering.geometry.splitting import Split, Splitter
 from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
@@ -55,13 +56,23 @@ class Mixture:
         backgrounds = np.array([each.structure.profile.log_background for each in self.components])
         return np.asarray((self._table <= backgrounds[:, None]).all(axis=0))
 
+    def confirms(self, lead: Proposal) -> bool:
+        """Whether a band that stood out among a few points does so among all the unexplained."""
+        squared = self.affinity.squared_residuals(lead.model[None], self.grower.columns)[0][
+            self.unexplained()
+        ]
+        inner, wide = (np.count_nonzero(squared < reach**2) for reach in (lead.width, 4 * lead.width))
+        # A wide band's flanks may lie half outside the cloud.
+        contrast = MIN_CONTRAST if lead.is_fine else 2 * MIN_CONTRAST
+        return bool(inner > contrast * wide * 0.25**self.affinity.codimension)
+
     def grow(self, maximum: Maximum, width: float) -> Component | None:
         """Grow a core, starting from the unexplained points within `width` of its model."""
         # Weighted by reward, so that vertices that only fill the core up to 1/ε do not tilt the model.
         weights = maximum.x * (maximum.rewards / (maximum.rewards.max() or 1) + 1e-9) ** 2
         model = self.affinity.fit(self.affinity.take(maximum.support), weights)
         grown = self._grow_from(maximum, model, width)
-        if grown and SLIVERS[0] < grown.significance < SLIVERS[1]:
+        if grown and SLIVERS[0] < grown.significance < SLIVERS[1] and not _is_stout(grown.structure):
             wider = self._grow_from(maximum, model, 4 * width)
             if wider and wider.significance > grown.significance:
                 return wider
@@ -77,7 +88,7 @@ class Mixture:
             if not (earlier and structure):
                 break
             # A slab of a cloud creeps outwards, and must be followed until it shows itself too stout.
-            is_slab = 0 < structure.length < 50 * structure.profile.noise
+            is_slab = structure.size > 60 and _is_stout(structure)
             if _is_still(earlier, structure, 0.008 if is_slab else 0.04):
                 break
         return Component(maximum, structure, self._significance(structure, -1)) if structure else None
@@ -197,6 +208,10 @@ class Mixture:
         n_in_reach = np.isfinite(self._table[:, structure.members]).sum(axis=1)
         for component, count in zip(self.components, n_in_reach, strict=True):
             component.settled &= bool(count < 0.03 * len(component.structure.near))
+
+
+def _is_stout(structure: Structure) -> bool:
+    return 0 < structure.length < 65 * structure.profile.noise
 
 
 def _is_still(earlier: Structure, later: Structure, tolerance: float) -> bool:
