@@ -1,7 +1,6 @@
 """Distances to spans, from a Gram matrix and its inverse alone: no pixel is visited."""
 
 import numpy as np
-from scipy.linalg import eigvalsh
 
 from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
 
@@ -17,7 +16,7 @@ def excess_noise(gram: Floats) -> Floats:
     if np.median(own) < NOISY:
         return np.zeros(len(gram))
     # The Gram matrix stays positive definite while less than this multiple of `own` is taken off.
-    most = eigvalsh(gram / np.sqrt(own[:, None] * own), subset_by_index=[0, 0])[0]
+    most = np.linalg.eigvalsh(gram / np.sqrt(own[:, None] * own))[0]
     return np.maximum(0.85 * most * np.minimum(own, 2 * np.median(own)) - 3 * RIDGE, 0)
 
 
@@ -82,3 +81,19 @@ def greedy_trail(
         if length < len(first):
             start = first[length]
     return trail[:length], factors[:, :length]
+
+
+@vector_kernel
+def transposed_inverse(upper: Floats) -> Floats:
+    """The inverse of an upper triangle's transpose, by forward substitution.
+
+    SciPy's solver wakes its own pool of BLAS threads, which fights NumPy's for the cores.
+    """
+    inverse = np.zeros(upper.shape)
+    for row in range(len(upper)):
+        inverse[row, row] = 1 / upper[row, row]
+        for earlier in range(row):
+            factor = upper[earlier, row] / upper[row, row]
+            for column in range(earlier + 1):
+                inverse[row, column] -= factor * inverse[earlier, column]
+    return inverse
