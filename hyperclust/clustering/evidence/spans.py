@@ -3,7 +3,6 @@
 from math import log, sqrt
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from hyperclust.affinities.subspace import SubspaceAffinity
 from hyperclust.arrays import Floats, Indices, Mask
@@ -132,11 +131,9 @@ class SpanEvidence(SubspaceGapEvidence):
 
     def _member_ties(self, trail: Indices, factors: Floats) -> tuple[Floats, Floats]:
         """Row t holds the ties, and the margins, of the members of the trail's first t + 1; then zeros."""
-        identity, within = np.eye(len(trail)), np.tri(len(trail), dtype=bool)
-        near, far = (
-            np.where(within, np.square(solve_triangular(upper, identity, trans="T")).cumsum(axis=0), 1)
-            for upper in factors[:, :, trail]
-        )
+        within = np.tri(len(trail), dtype=bool)
+        inverses = map(gram_algebra.transposed_inverse, np.ascontiguousarray(factors[:, :, trail]))
+        near, far = (np.where(within, np.square(inverse).cumsum(axis=0), 1) for inverse in inverses)
         return np.log(far * self._precision.diagonal()[trail]) * within, np.log(far * near)
 
     def _smallest_part(self, slots: Indices) -> Indices:
