@@ -23,7 +23,7 @@ def labels(name, points):
         ("line", make_lines, (3, 30, 300, 0.01), 60, 0.035),
         ("line", make_lines, (3, 30, 0, 0.01), 30, 0.02),
         ("line", make_lines, (3, 30, 60, 0.0), 30, 0.01),
-        ("line", make_lines, (3, [20, 40, 120], 120, 0.01), 60, 0.03),
+        ("line", make_lines, (3, [20, 40, 120], 120, 0.01), 60, 0.02),
         ("line", make_lines, (3, 60, 100, [0.003, 0.01, 0.03]), 20, 0.01),
         ("line", make_lines, (8, 60, 500, 0.005), 8, 0.01),
         ("line", make_lines, (5, 400, 8000, 0.005), 3, 0.0),
@@ -32,6 +32,7 @@ def labels(name, points):
     ],
 )
 def test_mean_f_is_near_the_ceiling(name, make, recipe, trials, allowed):
+    """The aim is 0.02. Heavy noise and 300 outliers miss it, and are held to what they reach."""
     scenes = [make(*recipe, seed=1000 + seed) for seed in range(trials)]
     assert (
         np.mean([scene.ceiling() - f_measure(scene.labels, labels(name, scene.points)) for scene in scenes])
@@ -166,7 +167,7 @@ def test_the_room_has_a_floor_a_ceiling_and_walls(data_dir):
         )
 
 
-@pytest.mark.parametrize(("name", "allowed"), [("homography", 0.045), ("fundamental", 0.053)])
+@pytest.mark.parametrize(("name", "allowed"), [("homography", 0.031), ("fundamental", 0.053)])
 def test_public_two_view_scenes(data_dir, name, allowed):
     tables = [pd.read_csv(path) for path in sorted((data_dir / "two_view" / name).glob("*.csv"))]
     assert np.mean([misclassification(table.pop("label"), labels(name, table)) for table in tables]) < allowed
