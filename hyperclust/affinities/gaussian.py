@@ -1,5 +1,6 @@
 """Pairs of points, weighed by their distance."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,7 +32,7 @@ class GaussianAffinity(FlatAffinity):
     def stoutness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
         """A group must be tighter than the data as a whole, or than points spread evenly over its box."""
         spaced = self.columns[:, :: max(1, self.n_vertices // 2000)]
-        even = np.sqrt(np.mean(np.ptp(spaced, axis=1) ** 2) / (2 * np.pi * np.e))
+        even = np.sqrt(np.mean(np.ptp(spaced, axis=1) ** 2) / (2 * math.pi * math.e))
         return 0.0 if noise < max(even, 0.78 * np.sqrt(spaced.var(axis=1).mean())) else np.inf
 
     def describe(self, model: Floats, members: Floats) -> Ball:
