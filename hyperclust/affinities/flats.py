@@ -6,6 +6,9 @@ from scipy.linalg.lapack import dsyev
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, vector_kernel
 
+# With more coordinates, the scatter matrix would outgrow the points themselves.
+MAX_SCATTER_SIDE = 64
+
 
 class FlatAffinity(GeometricAffinity):
     """A model has shape (1 + dimension, coordinates): a point of the flat, then its directions."""
@@ -24,8 +27,12 @@ class FlatAffinity(GeometricAffinity):
 
     def fit(self, columns: Floats, weights: Floats) -> Floats:
         model = np.empty((1 + self.dimension, len(columns)))
-        scatter = _moments(columns, weights, model[0], self.dimension > 0)
-        if self.dimension:
+        is_wide = len(columns) > MAX_SCATTER_SIDE
+        scatter = _moments(columns, weights, model[0], self.dimension > 0 and not is_wide)
+        if self.dimension and is_wide:
+            weighted = (columns.T - model[0]) * np.sqrt(weights)[:, None]
+            model[1:] = np.linalg.svd(weighted, full_matrices=False)[2][: self.dimension]
+        elif self.dimension:
             # LAPACK itself: on a matrix this small, NumPy spends most of its time on checks.
             model[1:] = dsyev(scatter, lower=1)[1].T[: -self.dimension - 1 : -1]
         return model

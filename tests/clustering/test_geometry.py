@@ -40,7 +40,7 @@ def test_mean_f_is_near_the_ceiling(name, make, recipe, trials, allowed):
     )
 
 
-@pytest.mark.parametrize("dimension", [3, 10])
+@pytest.mark.parametrize("dimension", [3, 10, 300])
 def test_lines_in_any_dimension(dimension):
     scene = make_lines(dimension=dimension, seed=1)
     assert f_measure(scene.labels, labels("line", scene.points)) > 0.97

@@ -13,7 +13,7 @@ from hyperclust.clustering.geometry.sampling import radius
 from hyperclust.clustering.judge import Settings
 from hyperclust.threads import map_blocks
 
-# One round computes at most this many residuals.
+# One round computes at most this many residuals, of up to four coordinates.
 MAX_RESIDUALS = 8_000_000
 SHORTLIST = 160
 # Bands are compared with flanks this many bins wider; a bin doubles the squared residual.
@@ -58,7 +58,7 @@ class Proposals:
         self._unit = max(finest, widest / 2**self._n_bins)
         self._x_log_x = xlogy(np.arange(n + 1), np.arange(n + 1))
 
-        n_tuples = min(_count_tuples(n, size), affinity.max_tuples)
+        n_tuples = min(_count_tuples(n, size, len(columns)), affinity.max_tuples)
         # The more points, the more the slightest unevenness of the background counts as evidence.
         self._threshold = 0.0 if lenient else log(n_tuples) + 2 + n / 500
         heads = draw_tuples(columns, size, n_tuples, 64, int(settings.rng.integers(2**62)))
@@ -99,11 +99,11 @@ class Proposals:
         return _finest_bands(counts, affinity.codimension, self._threshold, self._x_log_x)
 
 
-def _count_tuples(n: int, size: int) -> int:
+def _count_tuples(n: int, size: int, n_coordinates: int) -> int:
     """Enough that some tuple falls within the smallest structure that could stand out of n points."""
     smallest = 12 + n / 40
     wanted = 6 * max(n / smallest, 1) ** size
-    return int(max(min(wanted, MAX_RESIDUALS / n), min(120, 2 * comb(n, size))))
+    return int(max(min(wanted, MAX_RESIDUALS / (n * max(1, n_coordinates / 4))), min(120, 2 * comb(n, size))))
 
 
 @kernel

@@ -92,12 +92,16 @@ class Splitter:
         lowest = -HANDICAP * affinity.n_parameters
         highest = self._price(count, affinity.contiguous and not affinity.connected)
         for step in range(STEPS + 1):
-            likelihoods = mixing * np.exp(_log_student(affinity, squared, noise)) + 1e-300
+            log_densities = _log_student(affinity, squared, noise)
+            highest_density = log_densities.max(axis=0)
+            likelihoods = mixing * np.exp(log_densities - highest_density) + 1e-300
             total = likelihoods.sum(axis=0)
             shares = likelihoods / total
             smallest = shares.sum(axis=1).min()
             # A small part is more often some stragglers, so it must gain more.
-            gain = self._gain(np.log(total), noise, count) - 20 * max(0.0, 0.7 / count - smallest / n)
+            gain = self._gain(np.log(total) + highest_density, noise, count) - 20 * max(
+                0.0, 0.7 / count - smallest / n
+            )
             # The bar rises with each step, so that hopeless models cost only the first.
             # Models of patches reach poorly beyond them, and get a step free.
             is_behind = gain < lowest + (highest - lowest) * step / STEPS and step >= affinity.contiguous
