@@ -28,7 +28,7 @@ class CliqueAveraging(AffinityEstimator):
 
     Args:
         affinity: As in `AffinityClustering`.
-        sigma: σ_d. "auto" takes the value that `AffinityClustering` would choose.
+        sigma: σ_d. "auto" takes the value that `AffinityClustering(refine=False)` would choose.
         n_clusters: The number of parts, which this method cannot find by itself.
         subspace_dimension: The dimension of the subspaces, for "subspace".
         random_state: Seeds k-means and any sampling.

@@ -43,8 +43,8 @@ class ClusteringGame(AffinityEstimator):
 
     Args:
         affinity: As in `AffinityClustering`.
-        sigma: σ_d. "auto" takes the value that `AffinityClustering` would choose, and 3.5 times
-            that for "gaussian".
+        sigma: σ_d. "auto" takes the value that `AffinityClustering(refine=False)` would choose, and
+            3.5 times that for "gaussian".
         n_clusters: A number keeps that many of the highest scores. None ranks the games by the size
             of their support times f, and keeps those before the steepest fall.
         subspace_dimension: The dimension of the subspaces, for "subspace".
