@@ -5,6 +5,7 @@ from math import comb, factorial
 
 import numpy as np
 
+from hyperclust.affinities.adjacency import tally
 from hyperclust.affinities.base import Affinity
 from hyperclust.affinities.hypergraph import Hypergraph
 from hyperclust.affinities.subsets import subsets
@@ -43,9 +44,7 @@ class ExplicitAffinity(Affinity):
             ).sum(),
             "Hyperedges of one vertex, which relate it to nothing": (sizes == 1).sum(),
         }
-        self.notes = hypergraph.notes + tuple(
-            f"{what}: {count:,}." for what, count in counts.items() if count
-        )
+        self.notes = hypergraph.notes + tally(counts)
 
     def weights(self, tuples: Indices) -> Floats:
         keys, weights = self._lookup

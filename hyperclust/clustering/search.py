@@ -1,5 +1,6 @@
-"""From priors to clusters: the loop that every affinity goes through."""
+"""From a judge's findings to clusters and labels, and the survey of all starts' maxima."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -67,11 +68,15 @@ def as_cluster(finding: Finding) -> Cluster:
 
 def label(findings: list[Finding], n_vertices: int) -> Indices:
     """Give each vertex to the finding that it fits best, or -1."""
+    return best_claims(enumerate((finding.members, finding.fit) for finding in findings), n_vertices)
+
+
+def best_claims(claims: Iterable[tuple[int, tuple[Indices, Floats]]], n_vertices: int) -> Indices:
+    """The number of each vertex's best claim, or -1. A claim is some vertices, and how well each fits."""
     labels, best = np.full(n_vertices, -1), np.full(n_vertices, -np.inf)
-    for number, finding in enumerate(findings):
-        better = finding.fit > best[finding.members]
-        labels[finding.members[better]] = number
-        best[finding.members[better]] = finding.fit[better]
+    for number, (members, fit) in claims:
+        better = fit > best[members]
+        labels[members[better]], best[members[better]] = number, fit[better]
     return labels
 
 

@@ -42,6 +42,13 @@ class PointTable:
     complete: Mask
     truth: Indices | None = None
 
+    @classmethod
+    def of(cls, name: str, columns: list[str], points: Floats, truth: Indices | None = None) -> "PointTable":
+        """Points that came from no file, with the truth, if any, in a `label` column."""
+        table = pd.DataFrame(points, columns=columns)
+        table = table if truth is None else table.assign(label=truth)
+        return cls(name, table, columns, points, np.ones(len(points), bool), truth)
+
     @property
     def notes(self) -> list[str]:
         """What the user should be told."""

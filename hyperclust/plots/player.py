@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hyperclust.arrays import Floats, Indices
+from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.plots.pictures import Picture
 from hyperclust.plots.theme import FAINT, INK, OUTLIER, PALETTE, Figure, axis, figure
 from hyperclust.solver.trace import Trace
@@ -15,9 +15,14 @@ _EMPTY = "empty"  # The name of a frame that changes nothing.
 _HOLD = 1e9  # Milliseconds: a frame that stays until the next click.
 
 
+def holders(x: Floats) -> Mask:
+    """Which vertices hold weight. The game's shares only tend to zero."""
+    return x > 1e-4 * x.max()
+
+
 def bands(x: Floats, epsilon: float) -> Indices:
-    """0 where x is zero, 2 where it is at the cap, 1 between. The game's shares only tend to zero."""
-    return (x > 1e-4 * x.max()).astype(int) + (x >= epsilon * (1 - 1e-9))
+    """0 where x is zero, 2 where it is at the cap, 1 between."""
+    return holders(x).astype(int) + (x >= epsilon * (1 - 1e-9))
 
 
 def player_figure(

@@ -41,8 +41,8 @@ def hyperedge(faces: ImageSet, labels: Indices, fit: Any) -> Figure:
         raise InputError("A tuple that repeats an image weighs zero. Choose different images.")
 
     def take_clicked() -> None:
-        for point in st.session_state["main"]["selection"]["points"]:
-            if "customdata" in point and (row := int(np.ravel(point["customdata"])[0])) not in rows:
+        for row in frame.clicked("main"):
+            if row not in rows:
                 st.session_state.update({f"image{slot + 1}": v for slot, v in enumerate([*rows[1:], row])})
 
     affinity, everyone = (

@@ -144,6 +144,12 @@ def chart(figure: Figure | go.Figure, key: str, **options: Any) -> Any:
     return st.plotly_chart(sent, key=key, config=config, height=height, **options)
 
 
+def clicked(key: str) -> list[int]:
+    """The rows selected in the chart with this `key`: the first `customdata` of each point that has any."""
+    points = st.session_state[key]["selection"]["points"]
+    return [int(np.ravel(point["customdata"])[0]) for point in points if "customdata" in point]
+
+
 def facts(values: dict[str, object]) -> None:
     """A row of headline numbers, which wraps on a phone."""
     with st.container(horizontal=True, gap="medium"):

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-import numpy as np
 import streamlit as st
 
 from hyperclust.plots.lessons import affinity, climbing, density, rivals, simplex
@@ -197,9 +196,8 @@ def _chart(lesson: Lesson, exhibit: Exhibit) -> None:
     key = f"figure_{lesson.name}"
 
     def pick() -> None:
-        for point in st.session_state[key]["selection"]["points"]:
-            if "customdata" in point:
-                st.session_state[lesson.name] = int(np.ravel(point["customdata"])[0])
+        for row in frame.clicked(key):
+            st.session_state[lesson.name] = row
 
     clicks: dict[str, Any] = {"on_select": pick, "selection_mode": "points"} if lesson.clickable else {}
     frame.chart(exhibit.figure(frame.narrow()), key, config={"displayModeBar": False}, **clicks)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from hyperclust.arrays import Floats, Indices
 from hyperclust.datasets.points import Scene, make_circles, make_lines, make_planes
@@ -98,9 +97,7 @@ def point_scene(source: str, shape: str) -> PointScene | None:
 
 
 def _as_table(points: Floats, labels: Indices) -> PointTable:
-    columns = list("xyz")[: points.shape[1]]
-    table = pd.DataFrame(dict(zip(columns, points.T, strict=True)) | {"label": labels})
-    return PointTable("points.csv", table, columns, points, np.ones(len(points), bool), labels)
+    return PointTable.of("points.csv", list("xyz")[: points.shape[1]], points, labels)
 
 
 def scale_of(points: Floats) -> float:

@@ -1,6 +1,5 @@
 """The views that pages share: one run played, all maxima, and a fit in numbers."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -16,6 +15,7 @@ from hyperclust.plots.maxima import label_of, maxima_figure
 from hyperclust.plots.pictures import Picture
 from hyperclust.plots.player import bands, player_figure
 from hyperclust.plots.theme import Figure
+from hyperclust.solver.ascent import attainable
 from hyperclust.solver.trace import Trace
 from hyperclust.ui import controls, frame
 from hyperclust.ui.state import remember
@@ -82,9 +82,8 @@ def convergence(
             trace = remember("trace", (key, start, prior), lambda: ascent(start, prior))
 
     def start_at_click() -> None:
-        for point in st.session_state["player"]["selection"]["points"]:
-            if "customdata" in point:
-                st.session_state["start"] = int(np.ravel(point["customdata"])[0])
+        for row in frame.clicked("player"):
+            st.session_state["start"] = row
 
     first, last = (bands(x, trace.epsilon) > 0 for x in trace.x[[0, -1]])
     size = int(last.sum())
@@ -92,7 +91,7 @@ def convergence(
         trace,
         picture(trace, None if dynamics == "game" else start),
         stacked=frame.narrow(),
-        attainable=math.perm(size, order) / size**order,
+        attainable=attainable(size, order),
     )
     frame.chart(figure, "player", on_select=start_at_click, selection_mode="points")
     frame.facts(

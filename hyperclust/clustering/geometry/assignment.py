@@ -8,6 +8,7 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.geometry.mixture import Component
 from hyperclust.clustering.geometry.structure import Profile
 from hyperclust.clustering.judge import WORST_FIT, Finding
+from hyperclust.clustering.search import best_claims
 from hyperclust.threads import map_blocks
 
 
@@ -28,13 +29,12 @@ def assign(affinity: GeometricAffinity, component: Component, fewest: int, n_thr
 def predict(affinity: GeometricAffinity, profiles: list[Profile | None], rows: Floats) -> Indices:
     """The position of the profile that fits each new row best, or -1."""
     columns = affinity.to_columns(rows)
-    labels, best = np.full(len(rows), -1), np.full(len(rows), -np.inf)
-    for number, profile in enumerate(profiles):
-        if profile is not None:
-            members, fit = _claim(affinity, profile, columns, 1)
-            better = fit > best[members]
-            labels[members[better]], best[members[better]] = number, fit[better]
-    return labels
+    claims = (
+        (number, _claim(affinity, profile, columns, 1))
+        for number, profile in enumerate(profiles)
+        if profile is not None
+    )
+    return best_claims(claims, len(rows))
 
 
 def _claim(

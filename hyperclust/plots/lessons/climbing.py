@@ -17,11 +17,11 @@ from hyperclust.plots.lessons.exhibit import (
     Stage,
     counted,
     curve,
-    holders,
     marks,
     rings,
 )
 from hyperclust.plots.mosaic import Panel, caption
+from hyperclust.plots.player import holders
 from hyperclust.plots.theme import BAD, INK, axis, colour, figure, translucent
 from hyperclust.solver.trace import Trace
 

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hyperclust.arrays import Floats, Indices, Mask
+from hyperclust.arrays import Floats, Indices
 from hyperclust.datasets.points import make_lines
 from hyperclust.datasets.strokes import make_drawing
 from hyperclust.metrics import aligned_labels, f_measure
 from hyperclust.plots.mosaic import Panel, mosaic
+from hyperclust.plots.player import holders
 from hyperclust.plots.points import points_figure
 from hyperclust.plots.theme import OUTLIER, Figure
 
@@ -123,11 +124,6 @@ class Stage:
         }
         spec = self.picture(np.full(len(x), -1), under=under)
         return spec | {"data": [*spec["data"], dots]}
-
-
-def holders(x: Floats) -> Mask:
-    """Which points hold weight. The game's weights only tend to zero."""
-    return x > 1e-4 * x.max()
 
 
 def marks(points: Floats, marker: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from hyperclust import AffinityClustering, ClusteringGame
+from hyperclust import AffinityClustering
 from hyperclust.affinities.circle import CircleAffinity
 from hyperclust.affinities.fundamental import FundamentalAffinity
 from hyperclust.affinities.homography import HomographyAffinity
@@ -159,15 +159,12 @@ def _inside(view: str, key: Any, fit: Any, points: Floats, photo: View, labels: 
     if view == "Maxima":
         with frame.working("Climbing from every start"):
             return views.maxima(remember("maxima", key, lambda: fit.maxima(max_starts=100)), labels)
-    core = fit.clusters_[0].core if fit.clusters_ else None
-    return views.convergence(
+    return views.replay(
         key,
-        ascent=fit.trace,
-        game=lambda: ClusteringGame(fit.affinity, sigma=fit.sigma, n_clusters=1).fit(points).trace(),
-        picture=lambda trace, start: dots_picture(trace, points, start=start, layout=stage([photo])[0]),
-        n_vertices=len(points),
-        best_start=0 if core is None else int(core[0]),
-        order=ORDERS[fit.affinity],
+        points,
+        fit,
+        lambda trace, start: dots_picture(trace, points, start=start, layout=stage([photo])[0]),
+        ORDERS[fit.affinity],
     )
 
 

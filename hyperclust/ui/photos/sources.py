@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -181,10 +179,7 @@ def _generated(affinity: str) -> MatchScene:
 
 
 def _as_table(matches: Floats, truth: Indices | None = None) -> PointTable:
-    columns = ["x1", "y1", "x2", "y2"]
-    table = pd.DataFrame(matches, columns=columns)
-    table = table if truth is None else table.assign(label=truth)
-    return PointTable("matches.csv", table, columns, matches, np.ones(len(matches), bool), truth)
+    return PointTable.of("matches.csv", ["x1", "y1", "x2", "y2"], matches, truth)
 
 
 def _analysed(photos: Sequence[Floats]) -> tuple[list[View], list[Features]]:
