@@ -15,6 +15,7 @@ import numpy as np
 
 from benchmarks.report import data_folder, heading, row, seconds
 from hyperclust import AffinityClustering, CliqueAveraging, ClusteringGame
+from hyperclust.clustering.one_round import OneRound
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.image_set import ImageSet
 from hyperclust.metrics import f_measure
@@ -22,23 +23,10 @@ from hyperclust.metrics import f_measure
 SIGMAS = (0.02, 0.03, 0.045, 0.07, 0.1)
 
 
-class AsPrinted:
-    """Algorithms 1 and 2 alone: one ascent from every image, and the best distinct maxima."""
-
-    def __init__(self, sigma: float, n_clusters: int) -> None:
-        self.model, self.count = AffinityClustering("subspace", sigma=sigma, epsilon=1 / 10), n_clusters
-
-    def fit_predict(self, rows: np.ndarray) -> np.ndarray:
-        labels = np.full(len(rows), -1)
-        for number, peak in reversed(list(enumerate(self.model.fit(rows).maxima()[: self.count]))):
-            labels[peak.core] = number
-        return labels
-
-
 # As in the paper, these are told the count, and ours also the size.
 TOLD: dict[str, Callable[..., Any]] = {
-    "As printed": AsPrinted,
-    "refine=False": partial(AffinityClustering, "subspace", epsilon=1 / 10, refine=False),
+    "One round": partial(OneRound, "subspace", epsilon=1 / 10, refine=False),
+    "The paper's method": partial(AffinityClustering, "subspace", epsilon=1 / 10, refine=False),
     "Clustering game": partial(ClusteringGame, "subspace"),
     "Clique averaging": partial(CliqueAveraging, "subspace"),
 }

@@ -12,9 +12,11 @@ import pandas as pd
 from skimage.measure import LineModelND, ransac
 
 from benchmarks.report import data_folder, heading, row, seconds, timed
-from hyperclust import AffinityClustering, CliqueAveraging, ClusteringGame
+from hyperclust import AffinityClustering
 from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.base import AffinityEstimator
 from hyperclust.datasets.points import Scene, labelled_scene, make_lines
+from hyperclust.methods import METHODS
 from hyperclust.metrics import f_measure
 from hyperclust.solver.exchange import WorkingSet
 
@@ -116,35 +118,27 @@ def triplet_array(points: Floats, sigma: float) -> Floats:
 
 
 def the_papers_method(trials: int) -> None:
-    scenes = [make_lines(seed=FIRST_SEED + seed) for seed in range(min(trials, 30))]
+    scenes = [make_lines(seed=FIRST_SEED + seed) for seed in range(min(trials, 60))]
 
-    def mean_f(estimator: AffinityClustering | ClusteringGame | CliqueAveraging) -> str:
+    def mean_f(estimator: AffinityEstimator) -> str:
         scores = [f_measure(scene.labels, estimator.fit_predict(scene.points)) for scene in scenes]
         return f"{np.mean(scores):.3f}"
 
-    heading(
-        "σ_d",
-        "Paper's method",
-        "Its priors alone",
-        "Refined",
-        "Refined from priors alone",
-        "Game",
-        "Clique averaging",
-    )
-    for sigma in (0.01, 0.02, 0.04, 0.08, 0.14):
-        cells = []
-        for refine in (False, True):
-            estimator = AffinityClustering("line", sigma=sigma, epsilon=1 / 30, n_clusters=3, refine=refine)
-            cells.append(mean_f(estimator))
-            with patch.object(WorkingSet, "exchange", return_value=(0, -1, -1, 0.0)):
-                cells.append(mean_f(estimator))
+    heading("σ_d", "Paper's method", "Its priors alone", "One round", "Game", "Clique averaging", "Refined")
+    for sigma in (0.00001, 0.005, 0.01, 0.02, 0.04, 0.08, 0.14, 0.3):
+        told = {key: method.make("line", sigma, 1 / 30, 3, True) for key, method in METHODS.items()}
+        with patch.object(WorkingSet, "exchange", return_value=(0, -1, -1, 0.0)):
+            priors_alone = mean_f(told["affinity"])
+        rivals = (mean_f(told[key]) for key in ("one_round", "game", "averaging"))
         row(
             sigma,
-            *cells,
-            *(mean_f(kind("line", sigma=sigma, n_clusters=3)) for kind in (ClusteringGame, CliqueAveraging)),
+            mean_f(told["affinity"]),
+            priors_alone,
+            *rivals,
+            mean_f(AffinityClustering("line", sigma=sigma)),
         )
 
-    plain = AffinityClustering("line", sigma=0.02, epsilon=1 / 30, refine=False)
+    plain = AffinityClustering("line", sigma=0.02, epsilon=1 / 30, n_clusters=3, refine=False)
     fit = np.mean([timed(plain.fit, scene.points)[1] for scene in scenes])
     array = seconds(lambda: triplet_array(scenes[0].points, 0.02), 5)
     heading("The paper's method, whole fit", "NumPy, the triplet array alone", "Ratio")

@@ -13,10 +13,12 @@ from joblib.externals.loky import get_reusable_executor
 from benchmarks.report import heading, row
 from hyperclust import sweep
 from hyperclust.datasets.points import make_lines
+from hyperclust.methods import METHODS
 from hyperclust.plots.sweeps import spelled
 from hyperclust.sweeps import summarize
+from hyperclust.sweeps.claims import verdicts
 from hyperclust.sweeps.experiments import EXPERIMENTS, tuning
-from hyperclust.sweeps.parameters import LABELS, METHODS
+from hyperclust.sweeps.parameters import LABELS
 from hyperclust.sweeps.tasks import TASKS
 
 
@@ -54,15 +56,17 @@ def timings(trials):
 def claims(names, trials):
     for name in names or [name for name in EXPERIMENTS if name != "map"]:
         experiment = EXPERIMENTS[name]
-        results = run(name, trials, methods=("refined", *experiment.methods))
+        results = run(
+            name, trials, methods=(*experiment.methods, *["one_round"] * (experiment.task != "matching"))
+        )
         summary = summarize(results, best_of="sigma" if experiment.tuned else None)
         axes = list(experiment.swept)
         summary["cell"] = [", ".join(spelled(a, at[a]) for a in axes) for at in summary.to_dict("records")]
         cells = summary["cell"].unique()
-        print(f"\n{experiment.title}. {experiment.claim}")
+        print(f"\n{experiment.title}", *verdicts(experiment.claims, summary, axes), sep="\n")
         heading(", ".join(LABELS[axis] for axis in axes), *cells)
         for method, rows in summary.groupby("method", sort=False):
-            row(METHODS[method], *(f"{mean:.2f}" for mean in rows["mean"]))
+            row(METHODS[method].title, *(f"{mean:.2f}" for mean in rows["mean"]))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hyperclust.affinities.dissimilarity import Dissimilarity as Dissimilarity
     from hyperclust.affinities.hypergraph import Hypergraph as Hypergraph
     from hyperclust.clustering.averaging import CliqueAveraging as CliqueAveraging
     from hyperclust.clustering.ensemble import AffinityClustering as AffinityClustering
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from hyperclust.graphs import densest_subgraph as densest_subgraph
     from hyperclust.graphs import sparse_cut_clustering as sparse_cut_clustering
     from hyperclust.matching import match_points as match_points
+    from hyperclust.solver.objective import Objective as Objective
     from hyperclust.sweeps import sweep as sweep
 
 # Names load on first use, so that `hyperclust --help` does not wait for the scientific stack.
@@ -20,6 +22,8 @@ _HOMES = {
     "AffinityClustering": "clustering.ensemble",
     "CliqueAveraging": "clustering.averaging",
     "ClusteringGame": "clustering.game",
+    "Dissimilarity": "affinities.dissimilarity",
+    "Objective": "solver.objective",
     "Hypergraph": "affinities.hypergraph",
     "InputError": "errors",
     "dense_submatrix": "graphs",

@@ -6,7 +6,7 @@ import streamlit as st
 from hyperclust import AffinityClustering
 from hyperclust.plots.pictures import points_picture
 from hyperclust.plots.points import points_figure
-from hyperclust.ui import controls, frame, views
+from hyperclust.ui import controls, frame, moves, views
 from hyperclust.ui.comparison import four_methods
 from hyperclust.ui.drawing import canvas
 from hyperclust.ui.exports import exports
@@ -42,13 +42,14 @@ def show(scene: PointScene) -> None:
 
     labels, clusters = views.recoloured(fit, truth)
     names = scene.data.columns if source == "upload" else ()
-    figure = points_figure(points, labels, clusters, sigma=fit.sigma_, names=names)
+    figure = points_figure(points, labels, clusters, sigma=fit.sigma_, epsilon=fit.epsilon_, names=names)
     with tab, frame.messages():
         if view == "Result":
             draw(figure, "main")  # Ahead of the sliders, so that the browser starts on it sooner.
         sigma.show(fit.sigma_)
         epsilon.show(fit.epsilon_)
         if view == "Result":
+            moves.explain_fit((points, affinity), points, fit, "point")
             views.summary(fit, truth)
         elif view == "Convergence":
             figure = views.replay(

@@ -1,13 +1,12 @@
 """Faces under changing light, clustered by the subspaces that they span."""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
 from hyperclust import AffinityClustering
 from hyperclust.plots.faces import faces_picture, gallery_figure
-from hyperclust.ui import controls, face_views, frame, views
+from hyperclust.plots.support import support_of
+from hyperclust.ui import controls, face_views, frame, moves, views
 from hyperclust.ui.comparison import four_methods
 from hyperclust.ui.exports import exports
 from hyperclust.ui.face_scenes import PRESETS, FaceScene, as_zip, rendered_scene, uploaded_scene
@@ -38,15 +37,20 @@ def show(scene: FaceScene) -> None:
         estimator = AffinityClustering("subspace", progress=progress).set_params(**settings)
         fit = remember("fit", key, lambda: estimator.fit(faces.rows))
     labels, clusters = views.recoloured(fit, truth)
-    # A slider seldom changes the labels, and the same labels need no new picture.
-    draw = partial(gallery_figure, faces, labels, narrow=frame.narrow())
-    figure = remember("gallery", (scene.key, labels, frame.narrow()), draw)
+    figure = gallery_figure(
+        faces,
+        labels,
+        support=support_of(fit.clusters_, len(labels)),
+        epsilon=fit.epsilon_,
+        narrow=frame.narrow(),
+    )
     with tab, frame.messages():
         if view == "Result":
             frame.chart(figure, "main")  # Ahead of the sliders, so that the browser starts on it sooner.
         sigma.show(fit.sigma_)
         epsilon.show(fit.epsilon_)
         if view == "Result":
+            moves.explain_fit((scene.key, dimension), faces.rows, fit, "image")
             views.summary(fit, truth)
         elif view == "Quadruple":
             figure = face_views.hyperedge(faces, labels, fit)

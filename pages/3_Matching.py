@@ -63,7 +63,7 @@ with frame.page("Matching", "Which point is which, after a shape has been turned
         figure = None
         with tab, frame.messages():
             if view == "Result":
-                figure = matching_views.result(inputs, match)
+                figure = matching_views.result(inputs, match, refine)
             else:
                 draw = matching_views.convergence if view == "Convergence" else matching_views.comparison
                 figure = draw(key, inputs, problem, sigma.value, epsilon.value)

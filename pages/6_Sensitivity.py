@@ -46,6 +46,8 @@ def report(
     event = frame.chart(figure, "sweep", on_select="ignore" if own else "rerun", selection_mode="points")
     for point in [] if own else event["selection"]["points"]:
         sweep_views.open_cell(request, summary.to_dict("records")[point["customdata"][0]])
+    if measure == "f":
+        sweep_views.judge_claims(request, summary, len(results) == plan.n_rows)
     curves = len(request.axes) == 1
     reading = (
         "Bands are 95% confidence intervals of the mean." if curves else "A cell is the mean of its trials."

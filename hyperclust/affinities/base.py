@@ -1,14 +1,15 @@
 """What the solver asks of an affinity, all derived from the weight of one hyperedge."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
 from copy import copy
-from math import comb, factorial
+from math import comb, factorial, log
 from typing import Any, Self
 
 import numpy as np
 
 from hyperclust.affinities.subsets import subsets
-from hyperclust.arrays import Floats, Indices, kernel
+from hyperclust.arrays import Floats, Indices, vector_kernel
 
 # Weights are computed in blocks of this many, which stay in the processor's cache.
 BLOCK = 1 << 16
@@ -27,6 +28,15 @@ class Affinity(ABC):
     sigma: float | None = None
     #: The most hyperedges in a working set. Larger sums are estimated from a sample.
     budget: int = 400_000
+    #: Whether the hyperedges are given as a list, so that sums over them are exact at any size.
+    is_listed = False
+    #: For listed hyperedges: the vertices' names, and sentences on what was done to the list.
+    nodes: Sequence[Hashable] = ()
+    notes: tuple[str, ...] = ()
+    #: Whether a cluster still shows among a few hundred vertices drawn at random.
+    survives_sampling = True
+    #: On "auto", the methods that do not refine get this multiple of the refined method's σ_d.
+    widening = 1.0
 
     @abstractmethod
     def weights(self, tuples: Indices) -> Floats:
@@ -85,12 +95,28 @@ class Affinity(ABC):
             return tuples, np.zeros(0)
         return tuples, self.weights(np.column_stack([tuples, np.full(len(tuples), vertex)]))
 
+    def with_sigma(self, sigma: float) -> Self:
+        """The same data at another σ_d. Weights that are given have none, and stay as they are."""
+        other = copy(self)
+        other.sigma = self.sigma and sigma
+        return other
+
+    def with_budget(self, budget: int) -> Self:
+        """The same weights, with sums estimated from at most so many hyperedges."""
+        other = copy(self)
+        other.budget = budget
+        return other
+
     def model_of(self, members: Indices) -> Any:
         """The model through these vertices, or None if there is none."""
         return None
 
+    def distances(self, members: Indices, rows: Floats | None = None) -> Floats:
+        """From every vertex, or from new `rows`, to the model through `members`."""
+        raise NotImplementedError
+
     def _pricing_limit(self, n_priced: int) -> int:
-        return max(32, PRICING_ALLOWANCE * self.budget // n_priced)
+        return max(32, PRICING_ALLOWANCE * self.budget // max(n_priced, 50))
 
 
 class ScaledAffinity(Affinity):
@@ -102,31 +128,43 @@ class ScaledAffinity(Affinity):
     def squared_dissimilarities(self, tuples: Indices) -> Floats:
         """d² for each row of `tuples`, in a new array."""
 
-    def with_sigma(self, sigma: float) -> Self:
-        """The same data at another σ_d."""
-        other = copy(self)
-        other.sigma = sigma
-        return other
-
     def weights(self, tuples: Indices) -> Floats:
         return self.decay(self.squared_dissimilarities(tuples))
+
+    def typical_dissimilarities(self, members: Indices, vertices: Indices) -> Floats:
+        """The median d of each of `vertices` with tuples of the other `members`."""
+        tuples = members[subsets(len(members), self.order - 1, 64)[0]]
+        medians = []
+        for block in np.array_split(vertices, 1 + len(vertices) * len(tuples) // BLOCK):
+            rows, columns = np.nonzero((tuples[:, :, None] != block).all(axis=1))
+            table = np.full((len(tuples), len(block)), np.inf)
+            table[rows, columns] = self.squared_dissimilarities(
+                np.column_stack([tuples[rows], block[columns]])
+            )
+            table.sort(axis=0)
+            medians.append(table[np.isfinite(table).sum(axis=0) // 2, np.arange(len(block))])
+        return np.sqrt(np.concatenate(medians))
 
     def decay(self, squared: Floats) -> Floats:
         """Turn d² into weights, in place. An infinite or undefined d weighs exactly zero."""
         flat = squared.reshape(-1)
-        _to_exponents(flat, 1 / max(self.sigma * self.sigma, 1e-300))
-        np.exp(flat, out=flat)
-        flat -= _FAINTEST_WEIGHT
+        _decay(flat, 1 / max(self.sigma * self.sigma, 1e-300))
         return flat.reshape(squared.shape)
 
 
-# Fainter weights would reach the subnormal floats, on which arithmetic is a hundred times slower.
-_LOWEST_EXPONENT = -300.0
-_FAINTEST_WEIGHT = np.exp(np.array([_LOWEST_EXPONENT]))[0]
+@vector_kernel
+def _decay(squared: Floats, precision: float) -> None:
+    """exp(−d²/σ_d²) to 13 digits in a loop that vectorizes, five times as fast as NumPy's exp on doubles.
 
-
-@kernel
-def _to_exponents(squared: Floats, precision: float) -> None:
+    Weights under e⁻³⁰⁰ are zero: their products would be subnormal, and a hundred times slower.
+    """
     for i in range(len(squared)):
-        exponent = -squared[i] * precision
-        squared[i] = exponent if exponent > _LOWEST_EXPONENT else _LOWEST_EXPONENT
+        exponent = squared[i] * precision
+        is_heavy = exponent < 300
+        exponent = exponent if is_heavy else 0.0
+        halvings = np.int32(exponent * (1 / log(2)) + 0.5)
+        rest, series = halvings * log(2) - exponent, 1.0
+        for term in range(11, 0, -1):
+            series = 1 + series * (rest * (1 / term))
+        power = np.int64((1023 - np.int64(halvings)) << 52).view(np.float64)
+        squared[i] = series * power if is_heavy else 0.0

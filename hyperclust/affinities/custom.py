@@ -1,5 +1,6 @@
 """A user's own affinity object, checked and completed."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -29,14 +30,11 @@ class CustomAffinity(Affinity):
             raise InputError(f"affinity is the class {obj.__name__}. Pass an instance of it.")
         if not callable(getattr(obj, "weights", None)) or not hasattr(obj, "order"):
             raise InputError(f"An affinity needs `order` and `weights(tuples)`; {self._name} lacks them.")
-        if not isinstance(obj.order, int | np.integer) or not 2 <= obj.order <= MAX_ORDER:
-            raise InputError(f"order must be a whole number from 2 to {MAX_ORDER}, got {obj.order!r}.")
         if hasattr(obj, "fit") != hasattr(obj, "residuals"):
             raise InputError(f"{self._name} must have both `fit` and `residuals`, or neither.")
-        self.obj, self.order, self.n_vertices = obj, int(obj.order), n_vertices
+        self.obj, self.order, self.n_vertices = obj, checked_order(obj.order), n_vertices
         self.has_model = hasattr(obj, "fit")
-        if n_vertices >= self.order:
-            self._check_symmetry()
+        check_symmetry(f"{self._name}.weights", self.weights, n_vertices, self.order)
 
     def weights(self, tuples: Indices) -> Floats:
         return self._checked("weights", self.obj.weights(tuples), len(tuples))
@@ -55,26 +53,43 @@ class CustomAffinity(Affinity):
         return self._checked("residuals", np.abs(self.obj.residuals(model)), self.n_vertices)
 
     def _checked(self, method: str, result: Any, length: int) -> Floats:
-        source = f"{self._name}.{method}"
-        try:
-            values = np.array(result, np.float64)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"{source} must return numbers: {error}.") from error
-        if values.shape != (length,):
-            raise InputError(f"{source} must return shape ({length},), got {values.shape}.")
-        wrong = ~np.isfinite(values) | (values < 0)
-        if wrong.any():
-            raise InputError(f"{source} must return finite numbers ≥ 0, got {values[wrong][0]}.")
-        return values
+        return checked_values(f"{self._name}.{method}", result, length)
 
-    def _check_symmetry(self) -> None:
-        """The exchange step assumes a symmetric array, and would otherwise go wrong in silence."""
-        rng = np.random.default_rng(0)
-        tuples = np.array([rng.choice(self.n_vertices, self.order, replace=False) for _ in range(64)])
-        weights, rolled = self.weights(tuples), self.weights(np.roll(tuples, 1, axis=1))
-        worst = np.abs(weights - rolled).argmax()
-        if abs(weights[worst] - rolled[worst]) > 1e-3 * weights.max() + 1e-12:
+
+def checked_order(order: object) -> int:
+    """The k of a user's affinity."""
+    if not isinstance(order, int | np.integer) or not 2 <= order <= MAX_ORDER:
+        raise InputError(f"order must be a whole number from 2 to {MAX_ORDER}, got {order!r}.")
+    return int(order)
+
+
+def checked_values(source: str, result: object, length: int, finite: bool = True) -> Floats:
+    """What a user's function returned, as `length` numbers ≥ 0. Unless they must be `finite`, NaN is ∞."""
+    try:
+        values = np.array(result, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{source} must return numbers: {error}.") from error
+    if values.shape != (length,):
+        raise InputError(f"{source} must return shape ({length},), got {values.shape}.")
+    wrong = (values < 0) | (finite & ~np.isfinite(values))
+    if wrong.any():
+        raise InputError(f"{source} must return {'finite ' * finite}numbers ≥ 0, got {values[wrong][0]}.")
+    return np.where(np.isnan(values), np.inf, values)
+
+
+def check_symmetry(source: str, function: Callable[[Indices], Floats], n_vertices: int, order: int) -> None:
+    """The exchange step assumes a symmetric array, and would otherwise go wrong in silence."""
+    if n_vertices < order:
+        return
+    rng = np.random.default_rng(0)
+    tuples = np.array([rng.choice(n_vertices, order, replace=False) for _ in range(64)])
+    values = function(tuples)
+    slack = 1e-3 * values[np.isfinite(values)].max(initial=0) + 1e-12
+    # A rotation and one swap generate every order.
+    for reordered in (np.roll(tuples, 1, axis=1), tuples[:, [1, 0, *range(2, order)]]):
+        others = function(reordered)
+        for row in np.flatnonzero(~np.isclose(values, others, rtol=0, atol=slack))[:1]:
             raise InputError(
-                f"{self._name}.weights must not depend on the order within a tuple, but "
-                f"{tuples[worst].tolist()} weighs {weights[worst]:.4g} and {rolled[worst]:.4g}."
+                f"{source} must not depend on the order within a tuple, but "
+                f"{tuples[row].tolist()} gives {values[row]:.4g} and {others[row]:.4g}."
             )

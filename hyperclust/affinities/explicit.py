@@ -28,6 +28,8 @@ class ExplicitAffinity(Affinity):
     `listed[starts[v]:starts[v + 1]]`.
     """
 
+    is_listed, survives_sampling = True, False
+
     def __init__(self, hypergraph: Hypergraph) -> None:
         sizes = hypergraph.sizes
         self.nodes, self.n_vertices = hypergraph.nodes, len(hypergraph.nodes)

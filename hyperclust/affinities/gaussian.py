@@ -23,6 +23,8 @@ class GaussianAffinity(FlatAffinity):
     name, order, dimension = "gaussian", 2, 0
     horizon = 4.0
     tail = 30.0
+    # Unrefined, σ_d must span a whole blob for its rim to earn about as much as its middle.
+    widening = 3.5
 
     def squared_table(self, heads: Indices, tails: Floats) -> Floats:
         if len(tails) == 1:

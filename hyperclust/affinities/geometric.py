@@ -110,6 +110,12 @@ class GeometricAffinity(ScaledAffinity):
         columns = self.take(members)
         return self.describe(self.fit(columns, np.ones(len(members))), columns)
 
+    def distances(self, members: Indices, rows: Floats | None = None) -> Floats:
+        model = self.fit(self.take(members), np.ones(len(members)))
+        return np.sqrt(
+            self.squared_residuals(model[None], self.columns if rows is None else self.to_columns(rows))[0]
+        )
+
     def squared_dissimilarities(self, tuples: Indices) -> Floats:
         tails = np.ascontiguousarray(self.take(tuples[:, -1]).T)[:, :, None]
         return self.squared_table(np.ascontiguousarray(tuples[:, :-1], np.int64), tails)[:, 0]

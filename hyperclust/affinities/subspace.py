@@ -91,6 +91,9 @@ class SubspaceAffinity(ScaledAffinity):
         """The distance of every row, at unit length, to `model`."""
         return model.distances(self.units)
 
+    def distances(self, members: Indices, rows: Floats | None = None) -> Floats:
+        return self.model_of(members).distances(self.units if rows is None else unit_rows(rows))
+
     def _grams(self, tuples: Indices) -> Floats:
         if self.gram is not None:
             return self.gram[tuples[:, :, None], tuples[:, None, :]]

@@ -14,7 +14,7 @@ class TriangleAffinity(ScaledAffinity):
     Candidates that share a point weigh zero. σ_d is in the source's units of area.
     """
 
-    order = 3
+    order, survives_sampling = 3, False
 
     def __init__(
         self, source: Floats, target: Floats, candidates: Indices, determinant: float, sigma: float

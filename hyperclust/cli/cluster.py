@@ -47,7 +47,9 @@ def cluster(
     sigma: output.SigmaOption = "auto",
     epsilon: output.EpsilonOption = "auto",
     n_clusters: Annotated[int | None, typer.Option(min=1, help="Keep this many of the best.")] = None,
-    refine: Annotated[bool, typer.Option(help="Grow each core to its full membership.")] = True,
+    refine: Annotated[
+        bool, typer.Option(help="Grow each core to its full membership; --no-refine is the paper's method.")
+    ] = True,
     subspace_dimension: Annotated[int, typer.Option(min=1, help="For the subspace affinity.")] = 3,
     max_angle: Annotated[
         float | None,
@@ -131,7 +133,14 @@ def _table(file: Path, affinity: str, columns: str | None) -> _Input:
 
         if _WIDTHS.get(affinity) == 4:
             return matches_figure(read.points, fit.labels_)
-        return points_figure(read.points, fit.labels_, fit.clusters_, sigma=fit.sigma_, names=read.columns)
+        return points_figure(
+            read.points,
+            fit.labels_,
+            fit.clusters_,
+            sigma=fit.sigma_,
+            epsilon=fit.epsilon_,
+            names=read.columns,
+        )
 
     used = ", ".join(read.columns) if len(read.columns) <= 8 else f"{len(read.columns)} columns"
     notes = [f"Coordinates: {used}.", *read.notes]

@@ -27,7 +27,7 @@ def sweep(
     points: Annotated[str | None, _values("Points or images in each.")] = None,
     angle: Annotated[str | None, _values("For faces: the lights' largest angle.")] = None,
     methods: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Among refined, affinity, game and averaging.")
+        str | None, typer.Option(metavar="A,B", help="Such as refined, affinity, game, averaging.")
     ] = None,
     trials: Annotated[int | None, typer.Option(min=1, help="Scenes for each cell.  [default: 10]")] = None,
     count_given: Annotated[
@@ -57,6 +57,7 @@ def sweep(
     (0.005:0.14:8). With none given, sigma_d is swept.
     """
     from hyperclust.plots.sweeps import sweep_figure
+    from hyperclust.sweeps.claims import verdicts
     from hyperclust.sweeps.experiments import EXPERIMENTS, tuning
     from hyperclust.sweeps.plan import make_plan
     from hyperclust.sweeps.running import run_plan
@@ -74,7 +75,7 @@ def sweep(
         task, given = experiment.task, {**experiment.swept, **experiment.fixed, **given}
         chosen, trials = chosen or experiment.methods, trials or experiment.trials
         count_given, tune = count_given or experiment.count_given, tune or experiment.tuned
-        note(experiment.claim)
+        note(experiment.caption)
 
     if task in TASKS and (n_clusters or columns):
         raise InputError(
@@ -90,6 +91,11 @@ def sweep(
         results = run_plan(plan, jobs, progress)
     for reason, times in results.loc[results["note"] != "", "note"].value_counts().head(5).items():
         note(f"{times:,} run(s) refused: {reason}")
+    if paper is not None and set(plan.swept) - {best_of} == set(experiment.swept):
+        for verdict in verdicts(
+            experiment.claims, summarize(results, best_of=best_of), list(experiment.swept)
+        ):
+            note(str(verdict))
     table = summarize(results, subject.measures[0], best_of=best_of) if summary else results
     emit(
         table=lambda: table,

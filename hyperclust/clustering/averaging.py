@@ -66,7 +66,7 @@ class CliqueAveraging(AffinityEstimator):
             raise TooLargeError(
                 f"Clique averaging weighs every pair, and takes at most {MAX_VERTICES:,} points; got {n:,}."
             )
-        affinity = self._scaled(affinity, settings)
+        affinity = self._set_objective(affinity, settings)
         means = pair_means(affinity, settings.rng)
         self.affinity_matrix_ = averaged_weights(means, affinity.order)
         joined = np.flatnonzero(means.any(axis=1))
@@ -76,7 +76,6 @@ class CliqueAveraging(AffinityEstimator):
         self.labels_ = np.full(n, -1)
         for number, members in enumerate(groups):
             self.labels_[members] = number
-        self.sigma_ = affinity.sigma
         return self
 
 

@@ -6,25 +6,19 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from hyperclust.affinities.base import Affinity, ScaledAffinity
-from hyperclust.affinities.custom import CustomAffinity
-from hyperclust.affinities.explicit import ExplicitAffinity
+from hyperclust.affinities.base import Affinity
 from hyperclust.affinities.geometric import GeometricAffinity
-from hyperclust.affinities.hypergraph import as_hypergraph
-from hyperclust.affinities.registry import AFFINITIES
-from hyperclust.affinities.subspace import SubspaceAffinity
+from hyperclust.affinities.registry import checked_rows, kind_of
 from hyperclust.arrays import Floats
 from hyperclust.clustering.geometry.judge import GeometricJudge
 from hyperclust.clustering.judge import Judge, Settings
 from hyperclust.clustering.reward_judge import RewardJudge
 from hyperclust.errors import InputError
-from hyperclust.parameters import number_or_auto
-
-# Dissimilarities multiply up to eight coordinates, which must stay within the range of floats.
-LARGEST_VALUE = 1e30
+from hyperclust.parameters import generator, number_or_auto
+from hyperclust.solver.objective import Objective
 
 
 def make_judge(affinity: Affinity, settings: Settings) -> Judge:
@@ -53,62 +47,37 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
         count = self.n_clusters
         if count is not None and not (isinstance(count, Integral) and count >= 1):
             raise InputError(f"n_clusters must be None or a whole number of at least 1; got {count!r}.")
-        return Settings(sigma=number_or_auto("sigma (σ_d)", self.sigma), n_clusters=count, rng=self._rng())
-
-    def _rng(self) -> np.random.Generator:
-        seed = self.random_state
-        try:
-            return np.random.default_rng(
-                int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
-            )
-        except ValueError:
-            raise InputError(
-                f"random_state must be None, a RandomState or a whole number of at least 0; got {seed!r}."
-            ) from None
+        return Settings(
+            sigma=number_or_auto("sigma (σ_d)", self.sigma),
+            n_clusters=count,
+            rng=generator(self.random_state),
+        )
 
     def _build_affinity(self, X: Any) -> Affinity:
         """The affinity on this data, before σ_d is set."""
-        affinity: Affinity
-        if not isinstance(self.affinity, str):
-            affinity = CustomAffinity(self.affinity, len(X))
-        elif self.affinity == "precomputed":
-            affinity = ExplicitAffinity(as_hypergraph(X))
+        kind = kind_of(self.affinity)
+        affinity = kind.build(self._check_rows(X) if kind.takes_rows else X, self.subspace_dimension)
+        if affinity.is_listed:
             self.nodes_, self.notes_ = affinity.nodes, affinity.notes
-        elif self.affinity == "subspace":
-            affinity = SubspaceAffinity(self._check_rows(X), self.subspace_dimension)
-        elif self.affinity in AFFINITIES:
-            affinity = AFFINITIES[self.affinity](self._check_rows(X))
-        else:
-            names = ", ".join(f'"{name}"' for name in [*AFFINITIES, "subspace", "precomputed"])
-            raise InputError(
-                f"affinity must be one of {names}, or an object of your own; got {self.affinity!r}."
-            )
-        if affinity.n_vertices < affinity.order:
-            raise InputError(
-                f"Too few points: this affinity weighs {affinity.order} at a time, "
-                f"and the data has {affinity.n_vertices} sample(s)."
-            )
         return affinity
 
-    def _scaled(self, affinity: Affinity, settings: Settings) -> Affinity:
-        """The affinity at the σ_d given, or at the one that the paper's method would be given."""
-        if not isinstance(affinity, ScaledAffinity):
-            return affinity
-        return (
-            affinity.with_sigma(settings.sigma)
-            if settings.sigma
-            else make_judge(affinity, replace(settings, refine=False)).affinity
-        )
+    def _set_objective(self, affinity: Affinity, settings: Settings) -> Affinity:
+        """Set σ_d as given, or as the refined search chooses it, which is the same for every method."""
+        if affinity.sigma:
+            sigma = settings.sigma
+            if sigma is None:
+                chosen = make_judge(affinity, self._on_auto(settings)).affinity.sigma
+                sigma = affinity.widening * (chosen or 1)
+            affinity = affinity.with_sigma(sigma)
+        self.objective_, self.sigma_ = Objective.of(affinity), affinity.sigma
+        return affinity
+
+    def _on_auto(self, settings: Settings) -> Settings:
+        return replace(settings, sigma=None, epsilon=None, n_clusters=None, rng=generator(self.random_state))
 
     def _check_rows(self, X: Any, reset: bool = True) -> Floats:
         try:
-            rows: Floats = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
+            rows = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
         except ValueError as error:
             raise InputError(f"The data must be a table of numbers, one point a row. {error}") from None
-        if not (rows.max() <= LARGEST_VALUE and rows.min() >= -LARGEST_VALUE):
-            bad = np.flatnonzero(~(abs(rows) <= LARGEST_VALUE).all(axis=1))
-            raise InputError(
-                f"{len(bad)} row(s) hold NaN, infinity or a value beyond ±{LARGEST_VALUE:g}, "
-                f"the first at index {bad[0]}. Remove them or fill them in."
-            )
-        return rows
+        return checked_rows(rows)

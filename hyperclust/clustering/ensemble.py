@@ -9,17 +9,24 @@ from joblib import effective_n_jobs
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from hyperclust.affinities.base import Affinity
 from hyperclust.affinities.registry import AFFINITIES
 from hyperclust.arrays import Indices
 from hyperclust.clustering import search
 from hyperclust.clustering.base import AffinityEstimator, make_judge
 from hyperclust.clustering.judge import Progress, Settings
+from hyperclust.clustering.paper import paper_maxima
+from hyperclust.clustering.prediction import NearestModel
+from hyperclust.clustering.result import Cluster
+from hyperclust.clustering.selection import best_claims, claim
 from hyperclust.errors import InputError
-from hyperclust.parameters import number_or_auto
-from hyperclust.solver.priors import heaviest_prior, poor_prior, smallest_size
-from hyperclust.solver.trace import Trace, trace_ascent
+from hyperclust.parameters import boolean, feasible_cap, generator, number_or_auto
+from hyperclust.solver.objective import Objective
+from hyperclust.solver.priors import smallest_size
+from hyperclust.solver.trace import Trace
 
-PRIORS = {"heaviest": heaviest_prior, "poor": poor_prior}
+# On more rows than this, a trace and the survey of maxima keep to a sample of them.
+MAX_REPLAYED = 2_000
 
 
 class AffinityClustering(AffinityEstimator):
@@ -50,6 +57,8 @@ class AffinityClustering(AffinityEstimator):
         notes_: For "precomputed", sentences on what was done with loops, repeats and mixed sizes.
     """
 
+    _restarts = True
+
     def __init__(
         self,
         affinity: Any = "gaussian",
@@ -77,22 +86,42 @@ class AffinityClustering(AffinityEstimator):
         """Cluster the rows of X, shape (n, features); for "precomputed", the nodes of a (hyper)graph."""
         settings = self._settings()
         affinity = self._build_affinity(X)
-        if settings.epsilon and settings.epsilon * affinity.n_vertices < 1 - 1e-9:
-            raise InputError(
-                f"epsilon (ε) = {settings.epsilon:g} is infeasible: a cluster has at least 1/ε points, "
-                f"and the data has {affinity.n_vertices}. Use at least 1/{affinity.n_vertices}."
-            )
-        judge = make_judge(affinity, settings)
-        findings = search.find(judge, settings)
-        self.clusters_ = [search.as_cluster(finding) for finding in findings]
-        self.labels_ = search.label(findings, affinity.n_vertices)
-        self.sigma_, self.epsilon_ = judge.affinity.sigma, judge.epsilon
-        self._affinity, self._vertices = judge.affinity, judge.vertices
-        if len(judge.vertices) < smallest_size(judge.epsilon):
-            self._vertices = np.arange(affinity.n_vertices)
-        self._predictor = judge.predictor(findings)
+        if settings.epsilon:
+            feasible_cap(settings.epsilon, affinity.n_vertices)
+        (self._fit_refined if boolean("refine", self.refine) else self._fit_as_in_the_paper)(
+            affinity, settings
+        )
         settings.progress(1.0, "Done")
         return self
+
+    def _fit_refined(self, affinity: Affinity, settings: Settings) -> None:
+        judge = make_judge(affinity, settings)
+        findings = search.find(judge, settings)
+        self.objective_, self.sigma_ = Objective.of(judge.affinity), judge.affinity.sigma
+        self.clusters_, self.epsilon_ = [search.as_cluster(finding) for finding in findings], judge.epsilon
+        self.labels_ = best_claims(((found.members, found.fit) for found in findings), affinity.n_vertices)
+        self._predictor = judge.predictor(findings)
+
+    def _fit_as_in_the_paper(self, affinity: Affinity, settings: Settings) -> None:
+        self.epsilon_ = settings.epsilon or 1 / self._smallest_cluster(affinity, settings)
+        affinity = self._set_objective(affinity, settings)
+        maxima = paper_maxima(
+            self.objective_, self.epsilon_, settings.n_clusters, settings.rng, self._restarts
+        )
+        self.clusters_ = [
+            Cluster(top.support, affinity.model_of(top.support), top.support, top.x, top.score)
+            for top in maxima
+        ]
+        self.labels_ = best_claims((claim(affinity, top, top.support) for top in maxima), affinity.n_vertices)
+        self._predictor = NearestModel(affinity, [top.support for top in maxima])
+
+    def _smallest_cluster(self, affinity: Affinity, settings: Settings) -> float:
+        """1/ε on "auto". A graph's communities are not cliques, so there the cap is left never to bind."""
+        if affinity.is_listed:
+            return affinity.order
+        judge = make_judge(affinity, self._on_auto(settings))
+        sizes = sorted((len(found.members) for found in judge.search()), reverse=True)
+        return min(sizes[: settings.n_clusters], default=1 / judge.epsilon)
 
     def _has_models(self) -> bool:
         return self.affinity in [*AFFINITIES, "subspace"]
@@ -107,13 +136,10 @@ class AffinityClustering(AffinityEstimator):
     def trace(self, start: int, prior: Literal["heaviest", "poor"] = "heaviest") -> Trace:
         """Replay one ascent from the row `start`, with Algorithm 2's prior or a random one."""
         check_is_fitted(self)
-        if not (isinstance(start, Integral) and 0 <= start < len(self.labels_)):
-            raise InputError(f"start must be a row index from 0 to {len(self.labels_) - 1}; got {start!r}.")
-        if prior not in PRIORS:
-            raise InputError(f'prior must be "heaviest" or "poor"; got {prior!r}.')
-        vertices = np.union1d(self._vertices, [start])
-        first = PRIORS[prior](self._affinity, int(start), smallest_size(self.epsilon_), vertices)
-        return trace_ascent(self._affinity, first, self.epsilon_, vertices)
+        among = self._replayed()
+        return self.objective_.ascend(
+            self.objective_.prior(start, self.epsilon_, prior, among=among), self.epsilon_, among=among
+        )
 
     def maxima(self, max_starts: int = 200) -> list[search.Peak]:
         """The distinct maxima from Algorithm 2's prior at every row, best first.
@@ -121,8 +147,19 @@ class AffinityClustering(AffinityEstimator):
         With more rows than `max_starts`, a seeded sample of them is started from.
         """
         check_is_fitted(self)
-        starts = np.sort(self._rng().permutation(self._vertices)[:max_starts])
-        return search.survey(self._affinity, self.epsilon_, self._vertices, starts, self.clusters_)
+        vertices = self._replayed()
+        starts = np.sort(generator(self.random_state).permutation(vertices)[:max_starts])
+        return search.survey(self.objective_.affinity, self.epsilon_, vertices, starts, self.clusters_)
+
+    def _replayed(self) -> Indices:
+        """All rows, or of many a sample that holds the cores."""
+        n = self.objective_.n_vertices
+        if n <= max(MAX_REPLAYED, 2 * smallest_size(self.epsilon_)) or self.objective_.affinity.is_listed:
+            return np.arange(n)
+        sample = generator(self.random_state).choice(
+            n, max(MAX_REPLAYED, smallest_size(self.epsilon_)), False
+        )
+        return np.unique(np.concatenate([sample, *(cluster.core for cluster in self.clusters_)]))
 
     def _settings(self) -> Settings:
         if self.n_jobs is not None and not (isinstance(self.n_jobs, Integral) and self.n_jobs != 0):
@@ -131,7 +168,6 @@ class AffinityClustering(AffinityEstimator):
         return replace(
             settings,
             epsilon=number_or_auto("epsilon (ε)", self.epsilon, highest=1),
-            refine=bool(self.refine),
             n_threads=1 if self.n_jobs is None else effective_n_jobs(self.n_jobs),
             progress=self.progress or settings.progress,
         )

@@ -8,45 +8,32 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from hyperclust.affinities.base import Affinity
-from hyperclust.affinities.gaussian import GaussianAffinity
-from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Indices
-from hyperclust.clustering import search
 from hyperclust.clustering.base import AffinityEstimator
-from hyperclust.clustering.judge import WORST_FIT, Finding
 from hyperclust.clustering.result import Cluster
+from hyperclust.clustering.selection import best_claims, claim, select
 from hyperclust.errors import InputError
 from hyperclust.solver.replicator import MEMBERSHIP, Equilibrium, check_size, play, trace_game
 from hyperclust.solver.table import WeightTable, can_tabulate
 from hyperclust.solver.trace import Trace
-
-MAX_GAMES = 200
-# With no count given, games go on until one is this much weaker than the strongest.
-WEAKEST = 0.2
-# The game does not grow its cores, so σ_d must span a whole blob for its rim to be within 2% of f.
-BLOB_WIDENING = 3.5
-
-#: A game's number, the vertices that played it, and where it ended.
-Game = tuple[int, Indices, Equilibrium]
 
 
 class ClusteringGame(AffinityEstimator):
     """Clusters as equilibria of the replicator dynamics x_i ← x_i r_i / f: the paper's first baseline.
 
     Each game starts near the barycentre of the vertices that earlier games left. A cluster's members
-    are all the vertices whose reward is above 0.98 f. A shared one goes to the nearest geometric
-    model, or else where it earns most. There is no cap ε, so σ_d alone sets a cluster's size, and no
-    test of significance.
+    are all the vertices whose reward is above 0.98 f. There is no cap ε, so σ_d alone sets a cluster's
+    size, and no test of significance. It shares its rules for the count and for shared vertices with
+    the paper's method, `AffinityClustering(refine=False)`.
 
     The first steps of a game visit all C(n, k) hyperedges, or a sample past 25 million. It takes at
     most 5,000 points, or 100,000 nodes of a graph or hypergraph.
 
     Args:
         affinity: As in `AffinityClustering`.
-        sigma: σ_d. "auto" takes the value that `AffinityClustering(refine=False)` would choose, and
-            3.5 times that for "gaussian".
-        n_clusters: A number keeps that many of the highest scores. None ranks the games by the size
-            of their support times f, and keeps those before the steepest fall.
+        sigma: σ_d. "auto" takes the value that `AffinityClustering(refine=False)` would choose.
+        n_clusters: A number keeps that many of the highest scores. None keeps the games before the
+            largest fall in strength.
         subspace_dimension: The dimension of the subspaces, for "subspace".
         random_state: Seeds the starting points and any sampling.
 
@@ -77,21 +64,18 @@ class ClusteringGame(AffinityEstimator):
         settings = self._settings()
         affinity = self._build_affinity(X)
         check_size(affinity, affinity.n_vertices)
-        affinity = self._scaled(affinity, settings)
-        if settings.sigma is None and isinstance(affinity, GaussianAffinity):
-            affinity = affinity.with_sigma(BLOB_WIDENING * affinity.sigma)
-        self._affinity = affinity
+        affinity = self._set_objective(affinity, settings)
         self._seed = int(settings.rng.integers(2**62))
-        played = self._games(affinity)
-        games = _best(played, settings.n_clusters) if settings.n_clusters else _strong(played)
-        findings = [_claim(affinity, end) for _, _, end in games]
-        self._starts = [(number, vertices) for number, vertices, _ in games]
+        players: dict[Equilibrium, tuple[int, Indices]] = {}
+        # A game can end on a weak maximum ahead of a strong one, so one more is played than is kept.
+        ends = select(self._games(affinity, players), settings.n_clusters, spare=1)
+        self._starts = [players[end] for end in ends]
+        claims = [claim(affinity, end, _members(affinity, end)) for end in ends]
         self.clusters_ = [
-            Cluster(found.members, affinity.model_of(found.members), end.support, end.x, end.score)
-            for found, (_, _, end) in zip(findings, games, strict=True)
+            Cluster(members, affinity.model_of(members), end.support, end.x, end.score)
+            for (members, _), end in zip(claims, ends, strict=True)
         ]
-        self.labels_ = search.label(findings, affinity.n_vertices)
-        self.sigma_, self.epsilon_ = affinity.sigma, 1.0
+        self.labels_, self.epsilon_ = best_claims(claims, affinity.n_vertices), 1.0
         return self
 
     def trace(self, cluster: int = 0) -> Trace:
@@ -101,51 +85,27 @@ class ClusteringGame(AffinityEstimator):
         if not (isinstance(cluster, Integral) and 0 <= cluster < len(starts)):
             raise InputError(f"cluster must be a number from 0 to {len(starts) - 1}; got {cluster!r}.")
         number, vertices = starts[cluster]
-        return trace_game(self._affinity, vertices, np.random.default_rng([self._seed, number]))
+        return trace_game(self.objective_.affinity, vertices, np.random.default_rng([self._seed, number]))
 
-    def _games(self, affinity: Affinity) -> Iterator[Game]:
+    def _games(
+        self, affinity: Affinity, players: dict[Equilibrium, tuple[int, Indices]]
+    ) -> Iterator[Equilibrium]:
+        """One game after another. `players` gets each one's number and the vertices that played it."""
         vertices, table = np.arange(affinity.n_vertices), None
-        for number in range(max(MAX_GAMES, self.n_clusters or 0)):
-            if len(vertices) < affinity.order:
-                return
+        while len(vertices) >= affinity.order:
+            number = len(players)
             if table is None and can_tabulate(affinity, len(vertices)):
                 table = WeightTable.complete(affinity, vertices)
             end = play(affinity, vertices, np.random.default_rng([self._seed, number]), table)
             if not len(end.support):
                 return
-            yield number, vertices, end
+            players[end] = number, vertices
+            yield end
             left = ~np.isin(vertices, end.members)
             vertices, table = vertices[left], table and table.within(left)
 
 
-def _best(played: Iterator[Game], count: int) -> list[Game]:
-    """A game can end on a weak maximum ahead of a strong one, so one more is played than is kept."""
-    games = [game for _, game in zip(range(count + 1), played, strict=False)]
-    return sorted(sorted(games, key=lambda game: -game[2].score)[:count], key=lambda game: game[0])
-
-
-def _strong(played: Iterator[Game]) -> list[Game]:
-    games, strengths = [], []
-    for game in played:
-        games.append(game)
-        strengths.append(len(game[2].support) * game[2].score)
-        if strengths[-1] < WEAKEST * max(strengths):
-            break
-    if not games:
-        return []
-    ranked = np.append(sorted(strengths, reverse=True), 0).clip(WEAKEST * max(strengths))
-    weakest_kept = ranked[np.argmax(ranked[:-1] / ranked[1:])]
-    return [game for game, strength in zip(games, strengths, strict=True) if strength >= weakest_kept]
-
-
-def _claim(affinity: Affinity, end: Equilibrium) -> Finding:
+def _members(affinity: Affinity, end: Equilibrium) -> Indices:
     """The members among all vertices, those that earlier games removed included."""
     rewards = affinity.rewards(end.support, end.x, np.arange(affinity.n_vertices))
-    members = np.union1d(end.members, np.flatnonzero(rewards > MEMBERSHIP * end.score))
-    fit = rewards[members]
-    if isinstance(affinity, GeometricAffinity) and len(end.support) >= affinity.order:
-        # At a wide σ_d rewards hardly fall off within a cluster, and the stronger one would take all.
-        model = affinity.fit(affinity.take(end.support), end.x * len(end.x))
-        squared = affinity.squared_residuals(model[None], affinity.take(members))[0]
-        fit = np.fmax(-squared.astype(np.float64), WORST_FIT)
-    return Finding(end, members, fit, significance=np.nan)
+    return np.union1d(end.members, np.flatnonzero(rewards > MEMBERSHIP * end.score))

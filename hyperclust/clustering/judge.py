@@ -24,7 +24,6 @@ class Settings:
     n_clusters: int | None
     rng: np.random.Generator
     epsilon: float | None = None
-    refine: bool = True
     n_threads: int = 1
     progress: Progress = lambda fraction, message: None
 
@@ -59,6 +58,7 @@ class Judge(ABC):
         affinity: The affinity at the σ_d given or chosen.
         epsilon: The cap given or chosen.
         vertices: The vertices that an ascent ranges over unless told otherwise, ascending.
+        tolerance: σ_d, if it was given and applies.
         maxima: Every maximum reached so far.
     """
 
@@ -66,6 +66,7 @@ class Judge(ABC):
     epsilon: float
     vertices: Indices
     maxima: list[Maximum]
+    tolerance: float | None = None
 
     @abstractmethod
     def search(self) -> list[Finding]:

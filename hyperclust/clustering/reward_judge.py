@@ -7,20 +7,20 @@ import numpy as np
 
 from hyperclust.affinities.base import Affinity, ScaledAffinity
 from hyperclust.affinities.explicit import ExplicitAffinity
-from hyperclust.affinities.subsets import subsets
 from hyperclust.affinities.subspace import NearestSubspace, SubspaceAffinity
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.evidence.base import Evidence, Group
-from hyperclust.clustering.evidence.gaps import GapEvidence, SubspaceGapEvidence
+from hyperclust.clustering.evidence.gaps import DissimilarityGapEvidence, GapEvidence, SubspaceGapEvidence
 from hyperclust.clustering.evidence.ledger import Ledger
 from hyperclust.clustering.evidence.links import LinkEvidence
 from hyperclust.clustering.evidence.spans import SpanEvidence
 from hyperclust.clustering.judge import Finding, Judge, Settings
+from hyperclust.clustering.tolerance import DOUBT, within_tolerance
 from hyperclust.solver.ascent import Maximum, best_outsiders
 from hyperclust.solver.priors import heaviest_prior, smallest_size
 
 # A core costs its size to the power k. One that will be grown may stay small.
-AUTO_CORE, AUTO_UNGROWN_CORE = 10, 30
+AUTO_CORE = 10
 # Noise-free data would otherwise set σ_d by its rounding errors.
 SMALLEST_SIGMA = 1e-5
 MAX_EXTRA_STARTS = 200
@@ -32,6 +32,8 @@ def evidence_for(affinity: Affinity, rng: np.random.Generator) -> Evidence:
         return LinkEvidence(affinity, rng)
     if isinstance(affinity, SubspaceAffinity):
         return (SpanEvidence if SpanEvidence.suits(affinity) else SubspaceGapEvidence)(affinity, rng)
+    if isinstance(affinity, ScaledAffinity):
+        return DissimilarityGapEvidence(affinity, rng)
     return GapEvidence(affinity, rng)
 
 
@@ -54,10 +56,11 @@ class RewardJudge(Judge):
         if isinstance(affinity, ScaledAffinity):
             seeds = [seed for seed in self._priors(size) if not self._grow(seed)]
             groups = [group.members for group in self._ledger.groups]
+            self.tolerance = settings.sigma
             self.affinity = affinity.with_sigma(
                 settings.sigma or _typical_dissimilarity(affinity, groups or seeds)
             )
-            largest = max(size, AUTO_CORE if settings.refine else AUTO_UNGROWN_CORE)
+            largest = max(size, AUTO_CORE)
             size = min([largest, *map(len, groups)]) if groups else size
         self.epsilon = settings.epsilon or 1 / size
         self._size = smallest_size(self.epsilon)
@@ -74,10 +77,27 @@ class RewardJudge(Judge):
                 group = self._grow(maximum.support if maximum.score else prior)
             if group:
                 self._find_core(group, maximum)
-        findings = [self._finding(group, core) for group, core in self._ledger.groups.items() if core]
+        cores = {group: core for group, core in self._ledger.groups.items() if core}
+        groups = self._apply_tolerance(list(cores)) if self.tolerance else {group: group for group in cores}
+        findings = [self._finding(held, cores[group]) for group, held in groups.items()]
         self._make_up_count(findings)
         self.vertices = self._evidence.sample(self._everyone)
         return findings
+
+    def _apply_tolerance(self, groups: list[Group]) -> dict[Group, Group]:
+        """For each group that is left, the vertices whose typical d with it is within σ_d."""
+        assert self.tolerance and isinstance(self.affinity, ScaledAffinity)
+        held = {}
+        for group in groups:
+            distances = self.affinity.typical_dissimilarities(group.members, np.flatnonzero(self._everyone))
+            is_member = np.isin(np.arange(len(distances)), group.members)
+            near = np.flatnonzero(distances <= self.tolerance * np.where(is_member, DOUBT, 1 / DOUBT))
+            # A group's own members stay with it, however near another group they are.
+            fit = 2 * is_member[near] - distances[near] / self.tolerance
+            held[group] = replace(group, members=near, fit=fit)
+        ranked = {group: group.members for group in sorted(groups, key=lambda group: -group.significance)}
+        kept = within_tolerance(ranked, lambda group: held[group].members, self.affinity.order)
+        return {group: held[group] for group in kept}
 
     def predictor(self, findings: list[Finding]) -> Callable[[Floats], Indices] | None:
         if not (isinstance(self.affinity, SubspaceAffinity) and findings):
@@ -172,7 +192,7 @@ class RewardJudge(Judge):
             return
         left, size = self._everyone.copy(), max(self._size, self._evidence.smallest)
         for finding in findings:
-            left[finding.members if self._settings.refine else finding.maximum.support] = False
+            left[finding.members] = False
         for vertex in self._starts[left[self._starts]][: MAX_EXTRA_STARTS + 10 * missing].tolist():
             if not left[vertex]:
                 continue
@@ -187,10 +207,11 @@ class RewardJudge(Judge):
 
 
 def _typical_dissimilarity(affinity: ScaledAffinity, groups: list[Indices]) -> float:
-    """The median d of the hyperedges within a group, and the median of that over the groups."""
-    medians = [
-        np.median(affinity.squared_dissimilarities(group[subsets(len(group), affinity.order, 500)[0]]))
+    """The tolerance that holds a group's members: the median over the groups, of nearly their farthest."""
+    farthest = [
+        np.quantile(affinity.typical_dissimilarities(group, group[:100]), 0.95)
         for group in groups
+        if len(group) >= affinity.order
     ]
-    typical = float(np.sqrt(np.median(medians)))
+    typical = 0.8 * float(np.median(farthest)) if farthest else np.inf
     return max(typical, SMALLEST_SIGMA) if np.isfinite(typical) else 1.0

@@ -1,7 +1,6 @@
 """From a judge's findings to clusters and labels, and the survey of all starts' maxima."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,15 +40,13 @@ class Peak:
 def find(judge: Judge, settings: Settings) -> list[Finding]:
     """The findings to report, best first: a count that was asked for is made up from insignificant maxima."""
     findings = sorted(judge.search(), key=lambda finding: -finding.significance)[: settings.n_clusters]
-    if not settings.refine:
-        findings = [_core_only(judge, finding.maximum, finding.significance) for finding in findings]
     for maximum in sorted(judge.maxima, key=lambda maximum: -maximum.mean_affinity):
-        if len(findings) >= (settings.n_clusters or 0) or not maximum.score:
+        # A given σ_d says who may be a member, which a bare maximum has not been held to.
+        if len(findings) >= (settings.n_clusters or 0) or not maximum.score or judge.tolerance:
             break
-        if all(_share(maximum, finding.members) < 0.5 for finding in findings):
-            findings.append(
-                replace(_core_only(judge, maximum, -np.inf), fit=np.full(len(maximum.x), WORST_FIT))
-            )
+        if all(maximum.share_in(finding.members) < 0.5 for finding in findings):
+            fit, model = np.full(len(maximum.x), WORST_FIT), judge.affinity.model_of(maximum.support)
+            findings.append(Finding(maximum, maximum.support, fit, -np.inf, model))
     return findings
 
 
@@ -66,20 +63,6 @@ def as_cluster(finding: Finding) -> Cluster:
     )
 
 
-def label(findings: list[Finding], n_vertices: int) -> Indices:
-    """Give each vertex to the finding that it fits best, or -1."""
-    return best_claims(enumerate((finding.members, finding.fit) for finding in findings), n_vertices)
-
-
-def best_claims(claims: Iterable[tuple[int, tuple[Indices, Floats]]], n_vertices: int) -> Indices:
-    """The number of each vertex's best claim, or -1. A claim is some vertices, and how well each fits."""
-    labels, best = np.full(n_vertices, -1), np.full(n_vertices, -np.inf)
-    for number, (members, fit) in claims:
-        better = fit > best[members]
-        labels[members[better]], best[members[better]] = number, fit[better]
-    return labels
-
-
 def survey(
     affinity: Affinity, epsilon: float, vertices: Indices, starts: Indices, clusters: list[Cluster]
 ) -> list[Peak]:
@@ -91,7 +74,7 @@ def survey(
     }
     basins: dict[Maximum, list[int]] = {}
     for start, maximum in sorted(maxima.items(), key=lambda item: -item[1].score):
-        same = next((better for better in basins if _share(maximum, better.support) > 0.5), maximum)
+        same = next((better for better in basins if maximum.share_in(better.support) > 0.5), maximum)
         basins.setdefault(same, []).append(start)
     return [
         Peak(top.support, top.x, top.score, top.mean_affinity, np.sort(basin), _holder(top, clusters))
@@ -100,17 +83,5 @@ def survey(
 
 
 def _holder(maximum: Maximum, clusters: list[Cluster]) -> int:
-    shares = [_share(maximum, cluster.members) for cluster in clusters]
+    shares = [maximum.share_in(cluster.members) for cluster in clusters]
     return int(np.argmax(shares)) if max(shares, default=0) > 0.7 else -1
-
-
-def _share(maximum: Maximum, vertices: Indices) -> float:
-    """How much of x lies on `vertices`, which are ascending."""
-    nearest = vertices.take(np.searchsorted(vertices, maximum.support), mode="clip")
-    return float(maximum.x[nearest == maximum.support].sum())
-
-
-def _core_only(judge: Judge, maximum: Maximum, significance: float) -> Finding:
-    """The paper's cluster: the support. A vertex fits as its share says, and its reward breaks ties."""
-    fit = maximum.x + 1e-6 * maximum.rewards / (maximum.score or 1)
-    return Finding(maximum, maximum.support, fit, significance, judge.affinity.model_of(maximum.support))

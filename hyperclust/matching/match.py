@@ -50,6 +50,8 @@ class Match:
     def summary(self) -> str:
         """The outcome in a sentence or two."""
         if self.determinant is None:
+            if self.significance > 0:
+                return f"No match within σ_d = {self.sigma:.3g}: the sets do correspond, but less exactly."
             return "No match: no affine map that was tried brings the sets closer than chance would."
         mirror = " (a mirror image)" if self.determinant < 0 else ""
         doubt = "" if self.significance > 0 else " They fit no better than chance would."

@@ -10,22 +10,23 @@ from numpy.typing import ArrayLike
 from hyperclust.affinities.subsets import subsets
 from hyperclust.affinities.triangles import TriangleAffinity
 from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.paper import paper_maxima
+from hyperclust.clustering.tolerance import LEAST_HELD
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.matching.candidates import checked_candidates, first_rows, is_among, to_points, to_rows
 from hyperclust.matching.growth import Alignment, Sides, grow
 from hyperclust.matching.match import Match
 from hyperclust.matching.points import MIN_POINTS, PointSet
 from hyperclust.matching.search import search
-from hyperclust.parameters import number_or_auto
+from hyperclust.parameters import Seed, boolean, generator, number_or_auto
 from hyperclust.solver.ascent import Maximum, ascend
-from hyperclust.solver.priors import heaviest_prior, poor_prior, smallest_size
+from hyperclust.solver.objective import Objective
+from hyperclust.solver.priors import smallest_size
 from hyperclust.solver.replicator import play
-from hyperclust.solver.trace import Trace, trace_ascent
+from hyperclust.solver.trace import Trace
 
 # The plain method and the game weigh hyperedges among all candidates: 50 points against 50.
 MAX_PLAIN_CANDIDATES = 2_500
-# On two outlines of 20 points, three in four right candidates lead to the match, and one in five wrong ones.
-PLAIN_STARTS = 50
 # On large sets the core is found among the candidates of a few points that lie far apart.
 CORE_SIZE = 24
 CORE_POINTS = 40
@@ -46,7 +47,7 @@ def match_points(
     determinant: float | str = "auto",
     candidates: ArrayLike | None = None,
     refine: bool = True,
-    random_state: int | None = 0,
+    random_state: Seed = 0,
 ) -> Match:
     """Find which points of `target` are images of which points of `source` under one affine map.
 
@@ -70,7 +71,7 @@ def match_points(
     problem = MatchingProblem(
         source, target, determinant=determinant, candidates=candidates, random_state=random_state
     )
-    return problem.refined(sigma, epsilon) if refine else problem.plain(sigma, epsilon)
+    return problem.refined(sigma, epsilon) if boolean("refine", refine) else problem.plain(sigma, epsilon)
 
 
 class MatchingProblem:
@@ -86,17 +87,15 @@ class MatchingProblem:
         *,
         determinant: float | str = "auto",
         candidates: ArrayLike | None = None,
-        random_state: int | None = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.source, self.target = ends = PointSet(source, "source"), PointSet(target, "target")
         self.candidates = None if candidates is None else checked_candidates(candidates, *ends)
         allowed = None if self.candidates is None else np.unique(to_points(self.candidates, *ends), axis=0)
         self.sides = Sides(*ends, allowed)
-        if random_state is not None and not (isinstance(random_state, Integral) and random_state >= 0):
-            raise InputError(
-                f"random_state must be None or a whole number of at least 0; got {random_state!r}."
-            )
-        self.random_state = random_state
+        # Each method draws from its own generator, so that none depends on which ran before.
+        is_number = isinstance(random_state, Integral) and generator(random_state)
+        self.random_state = random_state if is_number else int(generator(random_state).integers(2**62))
         self._whitening = float(np.linalg.det(self.target.frame) / np.linalg.det(self.source.frame))
         self._given_determinant = _checked_determinant(determinant)
 
@@ -123,17 +122,36 @@ class MatchingProblem:
         candidates = np.vstack([paired, others[~is_among(others, paired)]])
         affinity = self._affinity(candidates, sigma)
         maximum = ascend(affinity, np.arange(min(size, len(candidates))), cap, np.arange(len(candidates)))
-        grown = grow(self.sides, self._one_to_one(affinity, maximum, maximum.support))
-        if grown is None or grown.significance <= 0:
-            return self._no_match(grown, affinity.sigma, cap)
-        final = Alignment(self.sides, max(grown.paired_again(LENIENCY), grown.pairs, key=len))
-        return replace(self._match(final, affinity, maximum, cap), significance=grown.significance)
+        core = self._one_to_one(affinity, maximum, maximum.support)
+        # At a σ_d far too small or too wide, the core is chance and the search's pairs are the better start.
+        grown = grow(self.sides, core)
+        grown = grown if grown and grown.significance > 0 else start
+        pairs = max(grown.paired_again(LENIENCY), grown.pairs, key=len)
+        if sigma != "auto":
+            pairs, n_grown = self._within_tolerance(Alignment(self.sides, pairs), affinity.sigma), len(pairs)
+            if len(pairs) < max(MIN_POINTS, LEAST_HELD * n_grown):
+                return self._no_match(grown, affinity.sigma, cap)
+        return replace(
+            self._match(Alignment(self.sides, pairs), affinity, maximum, cap), significance=grown.significance
+        )
+
+    def _within_tolerance(self, found: Alignment, sigma: float) -> Indices:
+        """The pairs whose triangles with the others typically miss by at most σ_d. Single points may join."""
+        single = np.setdiff1d(np.arange(len(self.source)), found.pairs[:, 0])
+        others = self.sides.options(found.mapped, single, 10) if len(single) else found.pairs[:0]
+        candidates = np.vstack([found.pairs, others[~np.isin(others[:, 1], found.pairs[:, 1])]])
+        errors = self._affinity(candidates, sigma).typical_dissimilarities(
+            np.arange(len(found.pairs)), np.arange(len(candidates))
+        )
+        return self.sides.best_assignment(candidates, np.where(errors <= sigma, 2 - errors / sigma, 0))
 
     def plain(self, sigma: float | str = "auto", epsilon: float | str = "auto") -> Match:
         """The paper's method: the support of the best maximizer that Algorithm 2's priors lead to."""
         affinity, cap = self.affinity(sigma), self.cap(epsilon)
-        maximum = max(self.maxima(affinity, cap).values(), key=lambda maximum: maximum.score)
-        return self._as_match(affinity, maximum, maximum.support, cap)
+        rng = generator(self.random_state)
+        for maximum in paper_maxima(Objective.of(affinity), cap, 1, rng):
+            return self._as_match(affinity, maximum, maximum.support, cap)
+        return self._no_match(None, affinity.sigma, cap)
 
     def game(self, sigma: float | str = "auto") -> Match:
         """The clustering game on the same affinity: the candidates whose reward is within 2% of f."""
@@ -165,17 +183,16 @@ class MatchingProblem:
             )
         return given
 
-    def maxima(self, affinity: TriangleAffinity, cap: float) -> dict[int, Maximum]:
-        """The maximum that Algorithm 2's prior leads to, from each candidate of a few source points."""
-        vertices = np.arange(affinity.n_vertices)
-        turn = np.random.default_rng(self.random_state).permutation(len(self.source.given))
-        starts = np.argsort(turn[affinity.candidates[:, 0]], kind="stable")[:PLAIN_STARTS].tolist()
-        return {v: ascend(affinity, _prior(affinity, cap, v), cap, vertices) for v in starts}
+    def best_start(self, affinity: TriangleAffinity, cap: float) -> int:
+        """A candidate from which a replay reaches the paper's match: of its heaviest few, the best."""
+        maxima = paper_maxima(Objective.of(affinity), cap, 1, generator(self.random_state))
+        starts = [start for top in maxima for start in top.support[np.argsort(-top.rewards)[:4]].tolist()]
+        return max(starts, key=lambda start: self.trace(affinity, cap, start).f[-1], default=0)
 
     def trace(self, affinity: TriangleAffinity, cap: float, start: int, prior: str = "heaviest") -> Trace:
         """Replay the ascent from the "heaviest" or the "poor" prior of the candidate `start`."""
-        vertices = np.arange(affinity.n_vertices)
-        return trace_ascent(affinity, _prior(affinity, cap, start, prior), cap, vertices)
+        objective = Objective.of(affinity)
+        return objective.ascend(objective.prior(start, cap, prior), cap)
 
     def _as_match(self, affinity: TriangleAffinity, maximum: Maximum, members: Indices, cap: float) -> Match:
         """These candidates as they stand, made one to one."""
@@ -223,11 +240,6 @@ class MatchingProblem:
     def _no_match(self, best: Alignment | None, sigma: float, cap: float) -> Match:
         none = np.zeros((0, 2), np.int64)
         return Match(none, None, 0.0, none, np.zeros(0), best.significance if best else -np.inf, sigma, cap)
-
-
-def _prior(affinity: TriangleAffinity, cap: float, start: int, kind: str = "heaviest") -> Indices:
-    build = heaviest_prior if kind == "heaviest" else poor_prior
-    return build(affinity, start, max(smallest_size(cap), affinity.order), np.arange(affinity.n_vertices))
 
 
 def _checked_determinant(value: object) -> float | None:

@@ -15,6 +15,7 @@ from hyperclust.datasets.image_set import ImageSet
 from hyperclust.plots import theme
 from hyperclust.plots.mosaic import caption
 from hyperclust.plots.pictures import Picture, dots_picture
+from hyperclust.plots.support import key_traces, magnification
 from hyperclust.plots.theme import Figure
 from hyperclust.solver.trace import Trace
 
@@ -102,11 +103,16 @@ def gallery_figure(
     labels: Indices,
     *,
     chosen: Sequence[int] = (),
+    support: Floats | None = None,
+    epsilon: float = 1,
     small: bool = False,
     narrow: bool = False,
     height: int = 600,
 ) -> Figure:
-    """Each cluster as a gallery. `labels` must be numbered as the truth is, for mistakes to be marked."""
+    """Each cluster as a gallery. `labels` must be numbered as the truth is, for mistakes to be marked.
+
+    With each image's x as `support`, a dot tells the maximizers' supports from what refinement added.
+    """
     laid = _grouped(faces, labels, titled=not small, narrow=narrow)
     if narrow:
         height = 24 + round(350 * laid.layout["yaxis"]["range"][0] / laid.layout["xaxis"]["range"][1])
@@ -142,6 +148,17 @@ def gallery_figure(
     }
     wrong = np.flatnonzero(_mistakes(faces, labels))
     traces = [targets]
+    if support is not None and support.any():
+        rows = np.flatnonzero((support > 0) | (labels >= 0))
+        foot, held = (
+            laid.centres[rows] + np.array([-0.32, 0.34]) * faces.images.shape[:0:-1],
+            support[rows] > 0,
+        )
+        size = np.clip(70 / len(labels) ** 0.5, 4, 10) * np.where(held, magnification(support[rows]), 1)
+        marker = {"size": size.round(1), "symbol": np.where(held, "circle", "circle-open").tolist()}
+        marker |= {"color": "white", "opacity": 1, "line": {"width": 1.5, "color": "#1c2330"}}
+        dots = {"x": foot[:, 0], "y": foot[:, 1], "mode": "markers", "marker": marker}
+        traces += [dots | {"hoverinfo": "skip", "showlegend": False}, *key_traces(epsilon, not held.all())]
     if len(chosen):
         traces.append(marks("chosen", list(chosen), "circle", theme.GOOD))
     elif len(wrong):

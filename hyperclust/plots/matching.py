@@ -7,7 +7,9 @@ import numpy as np
 from hyperclust.arrays import Floats, Indices
 from hyperclust.datasets.shapes import MatchingScene, unit_size
 from hyperclust.matching import Match
+from hyperclust.matching.candidates import is_among
 from hyperclust.plots.pictures import Picture, dots_picture
+from hyperclust.plots.support import key_traces, magnification
 from hyperclust.plots.theme import BAD, FAINT, GOOD, INK, OUTLIER, PALETTE, Figure, axis, figure, translucent
 from hyperclust.solver.trace import Trace
 
@@ -78,7 +80,7 @@ def _paired(
     size: float,
 ) -> list[dict[str, Any]]:
     """The two sets next to each other, each at unit size."""
-    traces, places = [], []
+    traces, places, held = [], [], is_among(match.core, match.pairs)
     for side, (points, name, colour) in enumerate([(source, "source", SOURCE), (target, "target", TARGET)]):
         curve = outlines[side]
         placed = unit_size(points if curve is None else np.vstack([points, curve])) + np.array(
@@ -87,9 +89,16 @@ def _paired(
         places.append(placed[: len(points)])
         paired = np.isin(np.arange(len(points)), match.pairs[:, side])
         traces.append(_curve(placed[len(points) :], colour))
-        for rows, look in ((paired, (colour, size)), (~paired, (OUTLIER, size, "x-thin-open"))):
+        x = np.zeros(len(points))
+        x[match.core[held, side]] = match.weights[held]
+        for rows, look in (
+            (x > 0, (colour, size * magnification(x[x > 0]))),
+            (paired & (x == 0), (colour, size, "circle-open")),
+            (~paired, (OUTLIER, size, "x-thin-open")),
+        ):
             traces.append(_dots(places[side][rows], name, *look) | {"customdata": np.flatnonzero(rows)})
     traces[-1] |= {"name": "unpaired", "showlegend": True}
+    traces += key_traces(match.epsilon, held.sum() < len(match.pairs)) if match.found else []
 
     kinds = [("pairs", INK, "solid", match.pairs)]
     if scene is not None:
@@ -116,7 +125,9 @@ def _curve(outline: Floats | None, colour: str) -> dict[str, Any]:
     return edge | {"fill": "toself", "fillcolor": translucent(colour, 0.09)}
 
 
-def _dots(points: Floats, name: str, colour: str, size: float, symbol: str = "circle") -> dict[str, Any]:
+def _dots(
+    points: Floats, name: str, colour: str, size: float | Floats, symbol: str = "circle"
+) -> dict[str, Any]:
     return {
         "type": "scattergl" if len(points) > 2_000 else "scatter",
         "mode": "markers",

@@ -10,6 +10,7 @@ from hyperclust.affinities.line import Line
 from hyperclust.affinities.plane import Plane
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.result import Cluster
+from hyperclust.plots.support import key_traces, magnification, support_of
 from hyperclust.plots.theme import INK, OUTLIER, Figure, axis, colour, escape, figure, symbol, translucent
 
 MAX_DRAWN = 20_000
@@ -54,6 +55,7 @@ def points_figure(
     clusters: Mapping[int, Cluster] | Sequence[Cluster] = (),
     *,
     sigma: float | None = None,
+    epsilon: float | None = None,
     names: Sequence[str] = (),
     small: bool = False,
     height: int = 600,
@@ -63,6 +65,7 @@ def points_figure(
     Args:
         clusters: By label. Their models are drawn.
         sigma: σ_d, drawn in the plane as a band round each model and as a scale bar.
+        epsilon: ε. If it is given, the supports are solid and sized by x, and the other members hollow.
         names: The axes' titles.
         small: A thumbnail: no legend or ticks, and fewer points.
     """
@@ -73,7 +76,8 @@ def points_figure(
             [*names[:1], "row"][: 2 * len(names)],
         )
     solid = points.shape[1] >= 3
-    rows = thinned(labels, MAX_SVG if small else MAX_DRAWN)
+    x = support_of(found.values() if epsilon else (), len(labels))
+    rows = np.union1d(thinned(labels, MAX_SVG if small else MAX_DRAWN), np.flatnonzero(x)[:MAX_SVG])
     kind = "scatter3d" if solid else "scatter" if len(rows) <= MAX_SVG * 1.2 else "scattergl"
     size = float(np.clip(34 / max(len(rows), 1) ** 0.26, 2.5, 9)) * (0.6 if small or solid else 1)
 
@@ -84,6 +88,7 @@ def points_figure(
         traces = []  # So many overlapping faces would hide the points.
     for label in np.unique(labels[rows]).tolist():
         shown = rows[labels[rows] == label]
+        shown = shown[np.argsort(-x[shown], kind="stable")]  # The legend shows the first point's mark.
         name = "ungrouped" if label < 0 else f"cluster {label}"
         traces.append(
             _coordinates(points[shown])
@@ -96,15 +101,11 @@ def points_figure(
                 "showlegend": label < MAX_LEGEND,
                 "customdata": shown,
                 "hovertemplate": f"row %{{customdata}}<br>{name}<extra></extra>",
-                "marker": {
-                    "color": colour(label),
-                    "symbol": symbol(label),
-                    "size": size * (0.7 if label < 0 else 1),
-                    "opacity": 0.65 if label < 0 else 0.95,
-                    "line": {"width": 0},
-                },
+                "marker": _marker(label, size, x[shown] if x.any() else None),
             }
         )
+    if epsilon and x.any():
+        traces += key_traces(epsilon, bool((labels[x == 0] >= 0).any()), kind)
 
     layout = _space(points[rows], names, small) if solid else plane_axes(points[rows], names)
     notes = [f"{len(rows):,} of {len(labels):,} points drawn"] if len(rows) < len(labels) else []
@@ -125,6 +126,17 @@ def points_figure(
     spec = figure(traces, height=height, **layout)
     spec["layout"]["legend"] |= {"itemsizing": "constant", "tracegroupgap": 0, "traceorder": "normal"}
     return spec
+
+
+def _marker(label: int, size: float, x: Floats | None) -> dict[str, Any]:
+    usual = size * (0.7 if label < 0 else 1)
+    marker = {"color": colour(label), "symbol": symbol(label), "size": usual, "line": {"width": 0}}
+    if x is not None:
+        marker["size"] = np.where(x > 0, max(size, 6) * magnification(x), 0.85 * usual).round(1)
+    if x is not None and label >= 0:
+        marker |= {"symbol": np.where(x > 0, symbol(label), "circle-open").tolist()}
+        marker |= {"line": {"width": 1.5, "color": colour(label)}}
+    return marker | {"opacity": 0.65 if label < 0 else 0.95}
 
 
 def _coordinates(points: Floats) -> dict[str, Any]:

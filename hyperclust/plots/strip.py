@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from hyperclust.methods import METHODS
 from hyperclust.plots.points import plane_axes
 from hyperclust.plots.sweeps import MEASURES, panel_number, panel_title
 from hyperclust.plots.theme import INK, OUTLIER, PALETTE, Figure, figure
-from hyperclust.sweeps.parameters import METHODS
 from hyperclust.sweeps.tasks import Outcome
 
 # Colour numbers, which are lighter to send than colours: 0 is grey and the palette follows.
@@ -36,7 +36,7 @@ def strip_figure(stops: Mapping[str, Mapping[str, Outcome | None]], *, stacked: 
             "data": [_dots(outcome, panel_number(i)) for i, outcome in enumerate(stop.values())],
             "layout": {
                 "annotations": [
-                    panel_title(f"{METHODS[method]}<br>{_score(outcome)}", panel_number(i))
+                    panel_title(f"{METHODS[method].title}<br>{_score(outcome)}", panel_number(i))
                     for i, (method, outcome) in enumerate(stop.items())
                 ]
             },

@@ -1,6 +1,7 @@
 """A sweep's results: curves with confidence bands over one parameter, heat maps over two."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from math import ceil, log10
 from typing import Any
 
@@ -8,14 +9,17 @@ import numpy as np
 import pandas as pd
 
 from hyperclust.errors import InputError
+from hyperclust.methods import METHODS
 from hyperclust.plots.theme import PALETTE, SEQUENTIAL, Figure, axis, figure, translucent
-from hyperclust.sweeps.parameters import LABELS, METHODS
+from hyperclust.sweeps.parameters import LABELS
 from hyperclust.sweeps.summary import summarize
 
 MEASURES = {"f": "F", "stability": "stability", "clusters": "clusters found", "pairs": "pairs found"}
 _SHARES = ("f", "stability")
-_COLOURS = dict(zip(METHODS, (PALETTE[3], PALETTE[0], PALETTE[1], PALETTE[2]), strict=True))
-_SYMBOLS = dict(zip(METHODS, ("square", "circle", "diamond", "triangle-up"), strict=True))
+_COLOURS = dict(zip(METHODS, cycle((PALETTE[3], *PALETTE[:3], *PALETTE[4:])), strict=False))
+_SYMBOLS = dict(
+    zip(METHODS, cycle(("square", "circle", "diamond", "triangle-up", "x", "star")), strict=False)
+)
 MAX_TICKS = 8
 
 
@@ -61,7 +65,7 @@ def _hover(row: Mapping[Any, Any], axes: Mapping[str, Any], measure: str, best_o
     place = ", ".join(f"{LABELS[name]} = {spelled(name, row[name])}" for name in [*axes, best_of] if name)
     interval = f" ± {row['high'] - row['mean']:.3f}" if row["trials"] > 1 else ""
     value = f"{MEASURES[measure]} {row['mean']:.3f}{interval} in {row['trials']} trial(s)"
-    return f"<b>{METHODS[row['method']]}</b><br>{place}<br>{value if row['trials'] else 'no result'}"
+    return f"<b>{METHODS[row['method']].title}</b><br>{place}<br>{value if row['trials'] else 'no result'}"
 
 
 def _pointing(rows: pd.DataFrame) -> dict[str, Any]:
@@ -93,11 +97,14 @@ def _curves(summary: pd.DataFrame, axes: Mapping[str, Sequence[Any]], measure: s
                 "hoverinfo": "skip",
             }
         )
+        # A method that does not follow the swept setting is a level line to measure the others against.
+        is_level = name in ("sigma", "epsilon") and name not in METHODS[method].follows
+        look = {"color": colour, "width": 2.5, "dash": "dash" if is_level else "solid"}
         lines.append(
             _pointing(rows)
             | {"x": rows["x"].tolist(), "y": rows["mean"].tolist(), "mode": "lines+markers"}
-            | {"name": METHODS[method], "legendgroup": method, "showlegend": True}
-            | {"line": {"color": colour, "width": 2.5}, "marker": {"size": 9, "symbol": _SYMBOLS[method]}}
+            | {"name": METHODS[method].title, "legendgroup": method, "showlegend": True}
+            | {"line": look, "marker": {"size": 4 if is_level else 9, "symbol": _SYMBOLS[method]}}
         )
     logarithmic = numeric and name == "sigma"
     low, high = (log10(end) if logarithmic else end for end in (min(places.values()), max(places.values())))
@@ -155,7 +162,7 @@ def _maps(summary: pd.DataFrame, axes: Mapping[str, Sequence[Any]], measure: str
             layout[f"{letter}axis{number}"] = axis(
                 title, showgrid=False, range=[-0.5, len(values) - 0.5], fixedrange=True
             ) | _ticks(name, values, range(len(values)))
-        layout["annotations"].append(panel_title(METHODS[method], number))
+        layout["annotations"].append(panel_title(METHODS[method].title, number))
     bar = {"title": {"text": MEASURES[measure], "side": "right"}, "thickness": 10, "outlinewidth": 0}
     layout["coloraxis"] = {"colorscale": SEQUENTIAL, "cmin": 0, "colorbar": bar | {"len": 1 / down}}
     layout["coloraxis"]["cmax"] = 1 if measure in _SHARES else max(1, summary["mean"].fillna(0).max())

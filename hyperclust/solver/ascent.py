@@ -41,6 +41,15 @@ class Maximum:
         """f over what unit weights would score on as many vertices, which compares across sizes."""
         return self.score / attainable(len(self.support), self.order) if self.score else 0.0
 
+    def overlap(self, other: Floats) -> float:
+        """The weight that x has in common with an x over all vertices, from 0 to 1."""
+        return float(np.minimum(self.x, other[self.support]).sum())
+
+    def share_in(self, vertices: Indices) -> float:
+        """How much of x lies on `vertices`, which are ascending."""
+        nearest = vertices.take(np.searchsorted(vertices, self.support), mode="clip")
+        return float(self.x[nearest == self.support].sum())
+
 
 def attainable(size: int, order: int) -> float:
     """The highest f on `size` vertices with weights of 1: tuples that repeat a vertex weigh nothing."""
@@ -94,7 +103,7 @@ def ascend(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices
             listed = best_outsiders(rewards, inside, SHORTLIST * len(working))
             priced = priced[np.sort(np.concatenate([inside, listed]))]
 
-        hyperedges = WorkingSet(*affinity.hyperedges(working), len(working))
+        hyperedges = WorkingSet.listing(*affinity.hyperedges(working), len(working))
         x = np.concatenate([shares, np.zeros(len(outsiders))])
         rewards = hyperedges.rewards(x)
         steps, *_ = hyperedges.exchange(

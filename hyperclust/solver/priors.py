@@ -1,11 +1,12 @@
 """Where an ascent starts. A prior is a set of vertices, on which x is spread evenly."""
 
+from collections.abc import Iterator
 from math import ceil
 
 import numpy as np
 
 from hyperclust.affinities.base import Affinity
-from hyperclust.arrays import Indices
+from hyperclust.arrays import Floats, Indices
 
 
 def smallest_size(epsilon: float) -> int:
@@ -20,7 +21,7 @@ def heaviest_prior(affinity: Affinity, vertex: int, size: int, among: Indices) -
     """
     tuples, weights = affinity.incident(vertex, among)
     chosen = {vertex: None}
-    for edge in np.argsort(-weights, kind="stable"):
+    for edge in _heaviest_first(weights, 8 * size):
         chosen.update(dict.fromkeys(tuples[edge].tolist()))
         if len(chosen) >= size:
             break
@@ -28,6 +29,14 @@ def heaviest_prior(affinity: Affinity, vertex: int, size: int, among: Indices) -
         if len(chosen) < size:
             chosen[other] = None
     return np.fromiter(chosen, np.int64)
+
+
+def _heaviest_first(weights: Floats, usual: int) -> Iterator[int]:
+    """The order of a stable sort, which past the `usual` number of edges is seldom needed."""
+    least = np.partition(weights, -usual)[-usual] if usual < len(weights) else -np.inf
+    for is_heavy in (True, False):
+        edges = np.flatnonzero((weights >= least) == is_heavy)
+        yield from edges[np.argsort(-weights[edges], kind="stable")]
 
 
 def poor_prior(affinity: Affinity, vertex: int, size: int, among: Indices) -> Indices:

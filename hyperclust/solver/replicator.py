@@ -15,7 +15,7 @@ from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import TooLargeError
 from hyperclust.solver.ascent import Maximum
-from hyperclust.solver.table import WeightTable, can_tabulate, is_listed
+from hyperclust.solver.table import WeightTable, can_tabulate
 from hyperclust.solver.trace import MAX_ENTRIES, Trace
 
 MAX_VERTICES = 5_000
@@ -48,7 +48,7 @@ class Equilibrium(Maximum):
 
 def check_size(affinity: Affinity, n: int) -> None:
     """Refuse more vertices than the game can play on."""
-    limit = MAX_LISTED_VERTICES if is_listed(affinity) else MAX_VERTICES
+    limit = MAX_LISTED_VERTICES if affinity.is_listed else MAX_VERTICES
     if n > limit:
         raise TooLargeError(
             f"The clustering game starts from every point, and takes at most {limit:,}; got {n:,}."
@@ -106,24 +106,22 @@ def play(
 
 
 def trace_game(affinity: Affinity, vertices: Indices, rng: np.random.Generator) -> Trace:
-    """Replay `play` with the same generator, recording x and the rewards of all `vertices`."""
-    states: list[tuple[Floats, Floats]] = []
-    limit = min(MAX_TRACED_STEPS, MAX_ENTRIES // len(vertices))
-    last: list[tuple[Indices, Floats, Floats]] = []
+    """Replay `play` with the same generator, recording x and the rewards of all `vertices`.
 
-    def record(alive: Indices, shares: Floats, earned: Floats) -> None:
-        x, rewards = np.zeros((2, len(vertices)))
-        x[alive], rewards[alive] = shares, earned
-        dead = np.setdiff1d(np.arange(len(vertices)), alive, assume_unique=True)
-        if len(dead):
-            rewards[dead] = affinity.rewards(vertices[alive], shares, vertices[dead])
-        states.append((x, rewards))
+    f rises at every step of the game, so a state is recorded only once it passes the last one: an
+    estimate from sampled tuples may seem to fall, as may a state whose dying vertices were dropped.
+    """
+    states: list[tuple[Indices, Floats, Floats]] = []
+    limit = min(MAX_TRACED_STEPS, MAX_ENTRIES // len(vertices))
 
     def watch(alive: Indices, shares: Floats, earned: Floats) -> None:
-        if len(states) < limit:
-            record(alive, shares, earned)
-        else:
-            last[:] = [(alive, shares.copy(), earned)]
+        # An estimate that was too high gives way to the truer states after it.
+        while len(states) > 1 and states[-1][1] @ states[-1][2] > shares @ earned:
+            states.pop()
+        if len(states) == limit:
+            states.pop()
+        if not states or states[-1][1] @ states[-1][2] <= shares @ earned:
+            states.append((alive, shares.copy(), earned.copy()))
 
     end = play(affinity, vertices, rng, watch=watch)
     if not end.score:
@@ -132,11 +130,16 @@ def trace_game(affinity: Affinity, vertices: Indices, rng: np.random.Generator) 
         reason = "x is at rest: every surviving vertex earns f."
     else:
         reason = "The game reached its limit of steps before x came to rest."
-    if last:
-        record(*last[0])
-        reason += f" The last state follows many small steps after step {limit - 1}."
-    xs, all_rewards = (np.array(column) for column in zip(*states, strict=True))
-    f = (xs * all_rewards).sum(axis=1)
+    if not can_tabulate(affinity, len(vertices)):
+        reason += " The first steps estimate the rewards from sampled tuples; some are not shown."
+    if len(states) == limit:
+        reason += f" The last state follows many small steps after step {limit - 2}."
+    xs, all_rewards = np.zeros((2, len(states), len(vertices)))
+    for x, rewards, (alive, shares, earned) in zip(xs, all_rewards, states, strict=True):
+        x[alive], rewards[alive] = shares, earned
+        if len(dead := np.flatnonzero(x == 0)):
+            rewards[dead] = affinity.rewards(vertices[alive], shares, vertices[dead])
+    f = np.array([shares @ earned for _, shares, earned in states])
     return Trace(vertices, xs, all_rewards, f, np.zeros((0, 2), np.int64), np.zeros(0), 1.0, reason)
 
 

@@ -1,5 +1,6 @@
 """Every hyperedge's weight, stored: what both baselines need and the exchange ascent does without."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import comb, factorial
 from typing import Self
@@ -15,15 +16,27 @@ MAX_WEIGHTS = 25_000_000
 MAX_HEADS = 250_000
 
 
-def is_listed(affinity: Affinity) -> bool:
-    """Whether the affinity holds a list of hyperedges: only then are its sums exact at any size."""
-    return affinity.is_exact(10**9, 10**9, 10**9)
-
-
 def can_tabulate(affinity: Affinity, n: int) -> bool:
     """Whether all the hyperedges among `n` vertices fit in a `WeightTable`."""
     order = affinity.order
-    return is_listed(affinity) or (comb(n, order) <= MAX_WEIGHTS and comb(n, order - 1) <= MAX_HEADS)
+    return affinity.is_listed or (comb(n, order) <= MAX_WEIGHTS and comb(n, order - 1) <= MAX_HEADS)
+
+
+def all_heads(n: int, order: int) -> Indices:
+    """The (k − 1)-tuples which, joined by each vertex under their first, give every hyperedge once."""
+    return subsets(max(n - 1, 0), order - 1, comb(n, order - 1))[0] + 1
+
+
+def weighed_blocks(
+    affinity: Affinity, vertices: Indices, heads: Indices, lengths: Indices
+) -> Iterator[tuple[slice, Floats]]:
+    """Some rows of `heads` at a time, with their weights when joined by the first `lengths` vertices."""
+    offsets = np.append(0, np.cumsum(lengths))
+    # Rows never get shorter, so a block's last row is as wide as it needs to be.
+    starts = np.unique(np.searchsorted(offsets, np.arange(0, offsets[-1], BLOCK // 2), "right") - 1)
+    for start, stop in zip(starts, np.append(starts[1:], len(heads)), strict=False):
+        block = affinity.extensions(vertices[heads[start:stop]], vertices[: lengths[stop - 1]])
+        yield slice(start, stop), np.ascontiguousarray(block, np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +59,12 @@ class WeightTable:
     def complete(cls, affinity: Affinity, vertices: Indices) -> Self:
         """Each hyperedge within `vertices` once, by positions in that array. Ask `can_tabulate` first."""
         n = len(vertices)
-        if is_listed(affinity):
+        if affinity.is_listed:
             edges, weights = affinity.hyperedges(vertices)
             edges, scale = edges.astype(np.int64), float(weights.max(initial=0)) or 1.0
             scaled = (weights / scale).astype(np.float32)
             return cls(edges[:, 1:].copy(), edges[:, 0].copy(), np.arange(len(edges) + 1), scaled, n, scale)
-        heads = subsets(max(n - 1, 0), affinity.order - 1, MAX_HEADS)[0] + 1
+        heads = all_heads(n, affinity.order)
         return cls._weighed(affinity, vertices, heads, heads[:, 0])
 
     @classmethod
@@ -63,11 +76,8 @@ class WeightTable:
     def _weighed(cls, affinity: Affinity, vertices: Indices, heads: Indices, lengths: Indices) -> Self:
         offsets = np.append(0, np.cumsum(lengths))
         weights = np.empty(offsets[-1], np.float32)
-        # Rows never get shorter, so a block's last row is as wide as it needs to be.
-        starts = np.unique(np.searchsorted(offsets, np.arange(0, offsets[-1], BLOCK // 2), "right") - 1)
-        for start, stop in zip(starts, np.append(starts[1:], len(heads)), strict=False):
-            block = affinity.extensions(vertices[heads[start:stop]], vertices[: lengths[stop - 1]])
-            _pack(np.ascontiguousarray(block, np.float64), offsets[start : stop + 1], weights)
+        for rows, block in weighed_blocks(affinity, vertices, heads, lengths):
+            _pack(block, offsets[rows.start : rows.stop + 1], weights)
         return cls(heads, np.zeros(len(heads), np.int64), offsets, weights, len(vertices))
 
     def within(self, kept: Mask) -> Self:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
-from hyperclust.solver.ascent import SAMPLED_TOLERANCE, TOLERANCE, best_outsiders, spare_places, spread
+from hyperclust.solver.ascent import SAMPLED_TOLERANCE, TOLERANCE, best_outsiders, spare_places
 from hyperclust.solver.exchange import WorkingSet
 
 # x and the rewards are kept for every vertex at every step; this bounds each of the two tables.
@@ -42,18 +42,17 @@ class Trace:
     reason: str
 
 
-def trace_ascent(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices) -> Trace:
-    """Run Algorithm 1 over `vertices` (ascending, the prior among them), recording every step.
+def trace_ascent(affinity: Affinity, x: Floats, epsilon: float, vertices: Indices) -> Trace:
+    """Run Algorithm 1 over `vertices` (ascending) from the shares `x` on them, recording every step.
 
     Each step takes the best pair of all vertices. Where sums are sampled, the run keeps to one
     working set and its fixed sample, and the trace covers those vertices only.
     """
-    x = np.zeros(len(vertices))
-    x[np.searchsorted(vertices, prior)] = spread(prior, epsilon)
+    x = x.copy()
     rewards = _price(affinity, x, vertices, np.arange(len(x)))
     working = _working_positions(affinity, x, rewards)
-    hyperedges = WorkingSet(*affinity.hyperedges(vertices[working]), len(working))
-    exact = affinity.is_exact(len(working), len(prior), len(vertices))
+    hyperedges = WorkingSet.listing(*affinity.hyperedges(vertices[working]), len(working))
+    exact = affinity.is_exact(len(working), len(np.flatnonzero(x)), len(vertices))
     if not exact:
         vertices, x, working = vertices[working], x[working], np.arange(len(working))
         rewards = hyperedges.rewards(x)
@@ -67,7 +66,7 @@ def trace_ascent(affinity: Affinity, prior: Indices, epsilon: float, vertices: I
     while len(pairs) < max_steps and allowance > 0:
         if exact and np.argmax(np.where(x < epsilon, rewards, -1.0)) not in working:
             working = _working_positions(affinity, x, rewards)
-            hyperedges = WorkingSet(*affinity.hyperedges(vertices[working]), len(working))
+            hyperedges = WorkingSet.listing(*affinity.hyperedges(vertices[working]), len(working))
         shares, updated = x[working], rewards[working]
         tolerance = TOLERANCE if exact else SAMPLED_TOLERANCE
         steps, gains, loses, alpha = hyperedges.exchange(shares, updated, epsilon, tolerance, 1)

@@ -3,11 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from hyperclust.sweeps import claims as tests
+from hyperclust.sweeps.claims import Claim
 from hyperclust.sweeps.parameters import Span, Value
 from hyperclust.sweeps.tasks import Task
 
 TUNING_STEPS = 6
-_PAPERS_METHODS = ("affinity", "game", "averaging")
+_BOTH_RIVALS = ("game", "averaging")
+_NEVER_BEHIND = Claim("The paper's method is never behind its rivals.", tests.never_behind, _BOTH_RIVALS)
+_PARTITIONS_SUFFER = Claim(
+    "Outliers hurt clique averaging most.", tests.outliers_hurt_averaging_most, _BOTH_RIVALS
+)
+_STEADIER = Claim("The paper's method depends less on σ_d than the game does.", tests.steadier_than_the_game)
 
 
 def tuning(task: Task) -> dict[str, Span]:
@@ -17,7 +24,7 @@ def tuning(task: Task) -> dict[str, Span]:
 
 @dataclass(frozen=True)
 class Experiment:
-    """A sweep that tests one `claim`.
+    """A sweep that makes a `point`: a sentence, or claims of the paper that it tests.
 
     Attributes:
         swept: One parameter for curves, or two for a map.
@@ -26,27 +33,43 @@ class Experiment:
     """
 
     title: str
-    claim: str
+    point: str | tuple[Claim, ...]
     task: str
     swept: Mapping[str, Span]
     fixed: Mapping[str, Value] = field(default_factory=dict)
-    methods: tuple[str, ...] = _PAPERS_METHODS
+    methods: tuple[str, ...] = ("refined", "affinity", *_BOTH_RIVALS)
     trials: int = 30
     tuned: bool = False
     count_given: bool = True
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return () if isinstance(self.point, str) else self.point
+
+    @property
+    def caption(self) -> str:
+        listed = " ".join(claim.text for claim in self.claims)
+        return self.point if isinstance(self.point, str) else f"The paper claims: {listed}"
 
 
 EXPERIMENTS = {
     "sigma": Experiment(
         "Paper: σ_d curve",
-        "The claim: with the cap ε, the result depends less on σ_d than the baselines' do.",
+        (_STEADIER,),
         "lines",
         {"sigma": Span(0.005, 0.14, 8)},
         {"epsilon": 1 / 30},
     ),
     "noise": Experiment(
         "Paper: noise curve",
-        "The claim: the affinity method always leads; clique averaging passes the game as noise grows.",
+        (
+            _NEVER_BEHIND,
+            Claim(
+                "Clique averaging passes the game as noise grows.",
+                tests.averaging_passes_the_game,
+                _BOTH_RIVALS,
+            ),
+        ),
         "lines",
         {"noise": Span(0.01, 0.08, 8)},
         {"epsilon": 1 / 30},
@@ -55,7 +78,7 @@ EXPERIMENTS = {
     ),
     "outliers": Experiment(
         "Paper: outlier curve",
-        "The claim: outliers ruin a partition, but hardly touch the methods that leave points out.",
+        (_PARTITIONS_SUFFER,),
         "lines",
         {"outliers": Span(0, 150, 6)},
         {"epsilon": 1 / 30},
@@ -64,14 +87,17 @@ EXPERIMENTS = {
     ),
     "epsilon": Experiment(
         "Paper: 1/ε curve",
-        "The claim: ε = 1 does as the game does, and the best 1/ε is just over the true size, 30.",
+        (
+            Claim("At ε = 1 the result is nearly the game's.", tests.no_cap_is_the_game),
+            Claim("The best 1/ε is a little over the true size, 30.", tests.best_cap_is_just_over_thirty, ()),
+        ),
         "lines",
         {"epsilon": Span(1, 1 / 45, 12)},
         {"sigma": 0.01},
     ),
     "faces": Experiment(
         "Paper: face table",
-        "The claim: clique averaging is best without strangers, and the affinity method with them.",
+        (_PARTITIONS_SUFFER, _NEVER_BEHIND),
         "faces",
         {"count": Span(4, 5, 2), "outliers": Span(0, 10, 2)},
         {"epsilon": 1 / 10},
@@ -80,21 +106,21 @@ EXPERIMENTS = {
     ),
     "matching-noise": Experiment(
         "Paper: matching under noise",
-        "How many pairs each method keeps right as noise grows, each at its best σ_d.",
+        (Claim("In matching, the paper's method is never behind the game.", tests.never_behind),),
         "matching",
         {"noise": Span(0.0, 0.04, 5)},
         {"epsilon": 1 / 20},
-        ("affinity", "game"),
+        ("refined", "affinity", "game"),
         trials=5,
         tuned=True,
     ),
     "matching-sigma": Experiment(
         "Paper: matching against σ_d",
-        "The claim: in matching too, the affinity method depends less on σ_d than the game does.",
+        (_STEADIER,),
         "matching",
         {"sigma": Span(0.001, 0.1, 7)},
         {"epsilon": 1 / 20},
-        ("affinity", "game"),
+        ("refined", "affinity", "game"),
         trials=10,
     ),
     "map": Experiment(

@@ -12,12 +12,6 @@ from hyperclust.errors import InputError, TooLargeError
 from hyperclust.parameters import number_or_auto
 
 MAX_VALUES = 1_000
-METHODS = {
-    "refined": "Affinity method, refined",
-    "affinity": "Affinity method",
-    "game": "Clustering game",
-    "averaging": "Clique averaging",
-}
 LABELS = {
     "sigma": "σ_d",
     "epsilon": "1/ε",

@@ -10,12 +10,12 @@ from typing import Any
 import pandas as pd
 
 from hyperclust.errors import InputError, TooLargeError
+from hyperclust.methods import METHODS
+from hyperclust.parameters import boolean
 from hyperclust.sweeps.parameters import Value, checked_values
 from hyperclust.sweeps.tasks import TASKS, Outcome, OwnData, Run, Task
 
 MAX_ROWS = 500_000
-# The baselines have no cap, so one run serves every ε.
-_WITHOUT_CAP = ("game", "averaging")
 
 #: A method, a trial, and a value for each parameter in the task's order.
 Key = tuple[str, int, tuple[Value, ...]]
@@ -44,11 +44,9 @@ class Plan:
     def key(self, method: str, trial: int, cell: Mapping[str, Value]) -> Key:
         """The run that gives a cell's result. Parameters that `cell` leaves out take their first value."""
         chosen = {name: cell.get(name, values[0]) for name, values in self.values.items()}
-        return (
-            method,
-            trial,
-            tuple((chosen | ({"epsilon": "auto"} if method in _WITHOUT_CAP else {})).values()),
-        )
+        # One run serves every value of a setting that the method does not follow.
+        unheeded = dict.fromkeys({"sigma", "epsilon"} - set(METHODS[method].follows), "auto")
+        return method, trial, tuple((chosen | unheeded).values())
 
     def runs(self) -> dict[Key, Run]:
         """The distinct runs, trial by trial, so that a whole curve comes early and then sharpens."""
@@ -101,9 +99,10 @@ def make_plan(
         task = TASKS[task]
     for name in parameters.keys() - task.parameters.keys():
         raise InputError(f"{name} does not apply here. The parameters are {', '.join(task.parameters)}.")
-    chosen = task.methods if methods is None else (methods,) if isinstance(methods, str) else tuple(methods)
+    usual = tuple(key for key in task.methods if METHODS[key].by_default)
+    chosen = usual if methods is None else (methods,) if isinstance(methods, str) else tuple(methods)
     if not chosen or not set(chosen) <= set(task.methods):
-        uncounted = isinstance(task, OwnData) and "averaging" in chosen and not task.n_clusters
+        uncounted = isinstance(task, OwnData) and bool(METHODS.keys() & set(chosen) - set(task.methods))
         hint = " Clique averaging needs n_clusters." if uncounted else ""
         raise InputError(f"Choose methods among {', '.join(task.methods)}; got {list(chosen)}.{hint}")
     for name, number, lowest in (("trials", trials, 1), ("seed", seed, 0)):
@@ -113,7 +112,14 @@ def make_plan(
         name: checked_values(name, parameters.get(name, parameter.default))
         for name, parameter in task.parameters.items()
     }
-    plan = Plan(task, values, tuple(dict.fromkeys(chosen)), int(trials), int(seed), bool(count_given))
+    plan = Plan(
+        task,
+        values,
+        tuple(dict.fromkeys(chosen)),
+        int(trials),
+        int(seed),
+        boolean("count_given", count_given),
+    )
     if plan.n_rows > max_rows:
         raise TooLargeError(
             f"This sweep has {plan.n_rows:,} results (values × trials × methods); the limit is {max_rows:,}."

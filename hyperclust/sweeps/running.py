@@ -44,8 +44,8 @@ def sweep(
     Args:
         task: "lines", "circles", "planes", "faces" or "matching"; or your own rows, shape (n, features).
         trials: Scenes for each cell; for your own rows, random subsets.
-        methods: Among "refined", "affinity" (the paper's method), "game" and "averaging". By default
-            all that apply.
+        methods: Keys of `hyperclust.methods.METHODS`. By default "refined" (on "auto", as a reference),
+            "affinity" (the paper's method), "game" and "averaging", as far as they apply.
         count_given: Tell the methods the true count, as the paper does; in matching, the true
             determinant. Clique averaging is always told.
         affinity: For your own rows.

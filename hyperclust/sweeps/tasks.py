@@ -8,16 +8,14 @@ from typing import Any
 import numpy as np
 
 from hyperclust.arrays import Floats, Indices
-from hyperclust.clustering.averaging import CliqueAveraging
-from hyperclust.clustering.ensemble import AffinityClustering
-from hyperclust.clustering.game import ClusteringGame
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.points import Scene, make_circles, make_lines, make_planes
 from hyperclust.datasets.shapes import make_matching
 from hyperclust.errors import InputError
 from hyperclust.matching import MatchingProblem
+from hyperclust.methods import METHODS
 from hyperclust.metrics import aligned_labels, f_measure
-from hyperclust.sweeps.parameters import METHODS, Parameter, Span
+from hyperclust.sweeps.parameters import Parameter, Span
 
 # Stability compares the clusters of all the data with those of this share of it.
 SUBSAMPLE = 0.8
@@ -72,14 +70,9 @@ class Task(ABC):
 
 def _fit(run: Run, affinity: Any, rows: Any, count: int | None, share: float = 1.0) -> Any:
     """The run's estimator, fitted. On a `share` of the data, 1/ε shrinks with the clusters."""
-    common: dict[str, Any] = {"sigma": run.values["sigma"], "n_clusters": count if run.count_given else None}
-    if run.method == "averaging":
-        return CliqueAveraging(affinity, sigma=run.values["sigma"], n_clusters=count or 1).fit(rows)
-    if run.method == "game":
-        return ClusteringGame(affinity, **common).fit(rows)
     epsilon = run.values["epsilon"]
     epsilon = epsilon if epsilon == "auto" else min(1.0, epsilon / share)
-    return AffinityClustering(affinity, epsilon=epsilon, refine=run.method == "refined", **common).fit(rows)
+    return METHODS[run.method].make(affinity, run.values["sigma"], epsilon, count, run.count_given).fit(rows)
 
 
 def _outcome(fit: Any, truth: Indices | None, positions: Floats, **more: float) -> Outcome:
@@ -143,7 +136,7 @@ class Faces(Task):
 class Matching(Task):
     """Points on the horse's outline against a noisy affine image of them. F is that of the pairs."""
 
-    methods = ("refined", "affinity", "game")
+    methods = tuple(key for key, method in METHODS.items() if method.match)
     measures = ("f", "pairs")
     key = "The source's points: blue ones are matched rightly, orange ones wrongly and grey ones not at all."
 
@@ -162,11 +155,9 @@ class Matching(Task):
         # The paper's methods need det A, and get the true one when the truth's count would be given.
         told = float(np.linalg.det(scene.transform)) if run.count_given else "auto"
         problem = MatchingProblem(scene.source, scene.target, determinant=told)
-        if run.method == "game":
-            match = problem.game(values["sigma"])
-        else:
-            solve = problem.refined if run.method == "refined" else problem.plain
-            match = solve(values["sigma"], values["epsilon"])
+        method = METHODS[run.method]
+        assert method.match
+        match = method.match(problem, **method.settings(values["sigma"], values["epsilon"]))
         right, total = scene.is_right(match.pairs), len(match.pairs) + len(scene.pairs)
         labels = np.full(len(scene.source), -1)
         labels[match.pairs[:, 0]] = ~right
@@ -202,7 +193,9 @@ class OwnData(Task):
         if self.truth is not None and np.shape(self.truth) != (n,):
             raise InputError(f"truth must hold one label for each of the {n} rows.")
         self.positions = np.column_stack([self.rows[:, :2], np.arange(n)])[:, :2]
-        self.methods = tuple(method for method in METHODS if method != "averaging" or self.n_clusters)
+        self.methods = tuple(
+            key for key, method in METHODS.items() if self.n_clusters or not method.needs_count
+        )
         self.measures = ("stability", "clusters") if self.truth is None else ("f", "stability", "clusters")
         spread = np.ptp(np.quantile(self.rows, [0.05, 0.95], axis=0), axis=0).max() or 1.0
         scale = 1.0 if self.affinity == "subspace" else float(f"{spread:.1g}")

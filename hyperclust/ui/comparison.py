@@ -12,20 +12,14 @@ import streamlit as st
 from numba.core.event import install_timer
 from streamlit.delta_generator import DeltaGenerator
 
-import hyperclust
 from hyperclust.arrays import Indices
 from hyperclust.errors import TooLargeError
+from hyperclust.methods import METHODS
 from hyperclust.metrics import f_measure
 from hyperclust.plots.theme import Figure
 from hyperclust.ui import controls, frame
 from hyperclust.ui.state import plain, remember
-from hyperclust.ui.views import for_baselines, recoloured
-
-_AS_IN_THE_PAPER = (
-    "The paper's objective, ascent and membership: a cluster is a maximizer's support. The starts are "
-    "hyperclust's own, which reach weak clusters too. With the paper's starts alone, most ascents on faces "
-    "slide to the tightest people, and F is far lower."
-)
+from hyperclust.ui.views import recoloured
 
 
 @contextmanager
@@ -60,20 +54,11 @@ def four_methods(
     )
     reference = fit.labels_ if truth is None else truth
     count = len(np.unique(reference[reference >= 0]))
-    shared: dict[str, Any] = for_baselines(fit) | {"n_clusters": max(count, 1) if told else None}
-    ours = partial(hyperclust.AffinityClustering, **shared, epsilon=fit.epsilon)
+    given = (fit.affinity, fit.sigma, fit.epsilon, max(count, 1), told)
     methods = {
-        "Affinity method, refined": (ours(), "Each maximizer's support is grown to its full membership."),
-        "Affinity method, as in the paper": (ours(refine=False), _AS_IN_THE_PAPER),
-        "Clustering game": (
-            hyperclust.ClusteringGame(**shared),
-            "Rota Bulò and Pelillo: find an equilibrium, remove its members, and repeat.",
-        ),
-        "Clique averaging": (
-            hyperclust.CliqueAveraging(**shared | {"n_clusters": max(count, 1)}),
-            "Agarwal et al.: fit weights to pairs, then cut the graph. It is told the count: the true one, "
-            "or else the one found.",
-        ),
+        method.title: (method.make(*given, subspace_dimension=fit.subspace_dimension), method.about)
+        for method in METHODS.values()
+        if method.by_default
     }
     cells = (cell for _ in methods for cell in st.columns(across))
     small = {"displayModeBar": False}
@@ -96,8 +81,8 @@ def four_methods(
     st.caption(
         "Colours agree across the panels, and grey is in no cluster. F runs from 0 to 1: a missed cluster "
         "and a spurious one both cost. Clique averaging partitions, so it must put every outlier somewhere. "
-        "*As in the paper* is its objective, ascent and membership, from hyperclust's better starts; "
-        "on thousands of points its support is a small part of a cluster, and F is low."
+        "The paper's method and its two rivals get the same weights and the same σ_d. The refined method "
+        "does not follow the sliders."
     )
 
 

@@ -25,8 +25,8 @@ PRESETS = {
     "Harsh light": Preset("Deep shadows break the 3-D model; growth still finds the people.", {"angle": 75}),
     "Only strangers": Preset("Nobody appears twice, and nothing is found.", {"people": 0, "outliers": 40}),
     "Cores only": Preset(
-        "Unrefined, a cluster is a maximizer's support: part of each person's 20 images.",
-        {"images": 20, "refine": False, "sigma": "0.01", "epsilon": "1/8"},
+        "The paper's method: a cluster is a maximizer's support, and nothing is added.",
+        {"refine": False, "sigma": "0.02", "epsilon": "1/10"},
     ),
     "Failure: drowned in noise": Preset(
         "When noise outweighs what sets people apart, no group is significant.", {"noise": 0.3}

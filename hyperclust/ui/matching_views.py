@@ -1,17 +1,19 @@
 """The Matching page's three views."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from hyperclust.matching import Match, MatchingProblem
+from hyperclust.methods import METHODS
 from hyperclust.plots.matching import match_figure, matrix_picture
 from hyperclust.plots.pictures import MAX_DOTS
 from hyperclust.plots.theme import Figure
 from hyperclust.solver.replicator import trace_game
-from hyperclust.ui import frame, views
+from hyperclust.ui import frame, moves, views
 from hyperclust.ui.comparison import panel
 from hyperclust.ui.matching_data import Inputs
 from hyperclust.ui.state import remember
@@ -43,12 +45,14 @@ def _typeset(number: float) -> str:
     return rf"{digits} \cdot 10^{{{int(exponent)}}}" if exponent else digits
 
 
-def result(inputs: Inputs, match: Match) -> Figure:
+def result(inputs: Inputs, match: Match, refined: bool) -> Figure:
     """The pairs, the overlay and the map."""
     if not match.found:
         st.info(match.summary, icon=":material/link_off:")
     figure = _figure(inputs, match, stacked=frame.narrow())
     frame.chart(figure, "main")
+    state = moves.Result.of_match(match, refined)
+    moves.explain((inputs.source.points, inputs.target.points), state, "pair", lambda: match.summary)
     facts: dict[str, object] = {"Pairs": len(match.pairs)}
     if (scene := inputs.scene) and len(scene.pairs):
         facts["Right"] = f"{scene.is_right(match.pairs).sum()} of {len(scene.pairs)}"
@@ -80,14 +84,8 @@ def convergence(
     """The matrix of candidates, as the paper's ascent or the game settles on a permutation."""
     affinity, cap = problem.affinity(sigma), problem.cap(epsilon)
 
-    def find_start() -> int:
-        # A replay picks each pair from all candidates, not from a working set, so it may end elsewhere.
-        maxima = problem.maxima(affinity, cap)
-        promising = sorted(maxima, key=lambda start: -maxima[start].score)[:4]
-        return max(promising, key=lambda start: problem.trace(affinity, cap, start).f[-1])
-
     with frame.working("Trying starts"):
-        best_start = remember("best start", key, find_start)
+        best_start = remember("best start", key, lambda: problem.best_start(affinity, cap))
     truth = None if inputs.scene is None else inputs.scene.pairs
     st.caption(
         "Each dot is a candidate match of a source point with a target point. A one-to-one match keeps "
@@ -111,14 +109,14 @@ def comparison(
 ) -> Figure:
     """The three methods on one affinity, each drawn when it is ready. Returns the first one's figure."""
     methods: dict[str, Callable[[], Match]] = {
-        "Refined": lambda: problem.refined(sigma, epsilon),
-        "The paper's method": lambda: problem.plain(sigma, epsilon),
-        "Clustering game": lambda: problem.game(sigma),
+        method.title: partial(method.match, problem, **method.settings(sigma, epsilon))
+        for method in METHODS.values()
+        if method.match and method.by_default
     }
     cells = st.columns(len(methods))
     st.caption(
         "Green lines are right and dashed orange ones wrong. " * (inputs.scene is not None)
-        + r"All three use one $\sigma_d$, and the $\det A$ that the refined method found."
+        + r"The paper's method and the game get the same $\sigma_d$, and the refined method's $\det A$."
     )
     st.info(_WHY_NOT_AVERAGING)
     for index, (name, method) in enumerate(methods.items()):
@@ -130,4 +128,4 @@ def comparison(
             st.caption(f"{len(match.pairs)} pairs{right}" if match.found else "No match")
             figure = _figure(inputs, match, small=True)
             frame.chart(figure, f"compare_{index}", config={"displayModeBar": False})
-    return _figure(inputs, remember("Refined", key, methods["Refined"]))
+    return _figure(inputs, remember(first := next(iter(methods)), key, methods[first]))

@@ -12,6 +12,7 @@ from hyperclust.ui.state import current_run, plain
 
 SIGMA_HELP = (
     r"How far a tuple may be from a perfect fit and still count: it weighs $\exp(-d^2/\sigma_d^2)$. "
+    "With Refine on, a number is also how far a member may lie from its cluster. "
     "On *auto* it is chosen from the data."
 )
 EPSILON_HELP = (
@@ -104,5 +105,5 @@ def refine_toggle(whole: str) -> bool:
         "Refine",
         "refine",
         True,
-        help=f"Grow a maximizer's support to {whole}. Off, the result is the support alone, as in the paper.",
+        help=f"Grow a maximizer's support to {whole}. Off is the paper's method: the supports alone.",
     )

@@ -24,8 +24,8 @@ PRESETS = {
     "Mostly outliers": Preset("Over three points in four are clutter, and stay grey.", {"outliers": 300}),
     "Pure noise": Preset("Nothing is there, and nothing is found.", {"count": 0, "outliers": 200}),
     "Cores only": Preset(
-        "Unrefined, a cluster is a maximizer's support: the straightest half of each line. Switch Refine on.",
-        {"points": 60, "refine": False, "sigma": "0.005", "epsilon": "1/15"},
+        "The paper's method: a cluster is a maximizer's support, and nothing is added.",
+        {"refine": False, "sigma": "0.02", "epsilon": "1/30"},
     ),
     "A poor start": Preset(
         "From a random prior, the exchange still climbs to a line. Press Play.",

@@ -11,9 +11,11 @@ from typing import Any
 import streamlit as st
 
 from hyperclust.errors import InputError
+from hyperclust.methods import METHODS
 from hyperclust.plots.sweeps import shown
+from hyperclust.sweeps.claims import Claim
 from hyperclust.sweeps.experiments import EXPERIMENTS, TUNING_STEPS, Experiment, tuning
-from hyperclust.sweeps.parameters import LABELS, METHODS, Span
+from hyperclust.sweeps.parameters import LABELS, Span
 from hyperclust.sweeps.plan import Plan, make_plan
 from hyperclust.sweeps.tasks import TASKS, OwnData, Task
 from hyperclust.ui import controls
@@ -42,10 +44,6 @@ _HELP = {
     "count": "How many lines, circles, planes or people the scene has.",
     "points": "The size of each true cluster; in matching, of the source.",
     "angle": "How far from frontal the lights may be, in degrees.",
-    "refined": "Each maximizer grown to its full membership: this package's default.",
-    "affinity": "The paper's method: a cluster is the support of a maximizer.",
-    "game": r"Replicator dynamics, $x_i \leftarrow x_i r_i / f$. It has no $\varepsilon$.",
-    "averaging": "A graph fitted to the hyperedges, then normalized cuts. It is always told the count.",
 }
 
 
@@ -58,6 +56,7 @@ class Request:
         axes: The swept parameters, in the order of the figure's axes.
         best_of: The parameter that is tuned, if any.
         source: The Python that starts a call of `sweep` on the same data.
+        claims: What the paper says of this sweep, if it is one of its experiments.
     """
 
     task: str
@@ -65,6 +64,7 @@ class Request:
     axes: list[str]
     best_of: str | None
     source: str
+    claims: tuple[Claim, ...]
 
 
 def _preset(experiment: Experiment) -> Preset:
@@ -77,7 +77,7 @@ def _preset(experiment: Experiment) -> Preset:
         ends = [_typed(name, end) for end in span[:2]]
         values |= dict(zip(_span_keys(task, name), [*ends, span.steps], strict=True))
     values |= {f"{task}_{name}": _typed(name, value) for name, value in experiment.fixed.items()}
-    return Preset(experiment.claim, values)
+    return Preset(experiment.caption, values)
 
 
 def _span_keys(task: str, name: str) -> list[str]:
@@ -92,7 +92,7 @@ def _typed(name: str, value: Any) -> Any:
 _EXTRAS = (
     Experiment(
         "Pure noise",
-        "With no line in the scene, F is 1 only for finding nothing. The game always finds something.",
+        "With no line in the scene, F is 1 only for finding nothing. The rivals always find some.",
         "lines",
         {"outliers": Span(50, 200, 4)},
         {"count": 0},
@@ -110,9 +110,9 @@ _EXTRAS = (
         count_given=False,
     ),
 )
-PRESETS = {"A quick look": Preset("Growing each core keeps F high across σ_d, where the baselines fall.")} | {
-    experiment.title: _preset(experiment) for experiment in (*EXPERIMENTS.values(), *_EXTRAS)
-}
+PRESETS = {
+    "A quick look": Preset("Three methods across σ_d, and the refined one on auto as a level line to reach.")
+} | {experiment.title: _preset(experiment) for experiment in (*EXPERIMENTS.values(), *_EXTRAS)}
 
 
 def sweep_request() -> Request:
@@ -147,7 +147,11 @@ def sweep_request() -> Request:
     seed = controls.number("First seed", "first_seed", 0, 999_999, 0, help="Each trial takes the next seed.")
 
     controls.section("Methods")
-    methods = [key for key in task.methods if controls.toggle(METHODS[key], key, True, help=_HELP[key])]
+    methods = [
+        key
+        for key in task.methods
+        if controls.toggle(METHODS[key].title, key, METHODS[key].by_default, help=METHODS[key].about)
+    ]
     if isinstance(task, OwnData):
         told = task.n_clusters is not None
     else:
@@ -165,7 +169,8 @@ def sweep_request() -> Request:
     plan = make_plan(task, given, methods, trials, seed, told, MAX_ROWS)
     if any(len(plan.values[axis]) < 2 for axis in axes):
         raise InputError("A swept range needs two different ends.")
-    return Request(name, plan, axes, "sigma" if tuned else None, source)
+    chosen = (each.claims for each in EXPERIMENTS.values() if each.title == st.session_state["_preset"])
+    return Request(name, plan, axes, "sigma" if tuned else None, source, next(chosen, ()))
 
 
 def _own_data() -> tuple[Task, str]:

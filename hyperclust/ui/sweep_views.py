@@ -11,14 +11,18 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from hyperclust import AffinityClustering
+from hyperclust.methods import METHODS
 from hyperclust.plots.strip import strip_figure
 from hyperclust.plots.sweeps import MEASURES, spelled
 from hyperclust.plots.theme import Figure
-from hyperclust.sweeps.parameters import LABELS, METHODS
+from hyperclust.sweeps.claims import verdicts
+from hyperclust.sweeps.parameters import LABELS
 from hyperclust.sweeps.plan import Key, Plan
 from hyperclust.sweeps.running import stream
 from hyperclust.sweeps.tasks import Outcome, OwnData
 from hyperclust.ui import controls, frame
+from hyperclust.ui.state import plain
 from hyperclust.ui.sweep_controls import Request
 
 REDRAW_SECONDS = 0.8
@@ -85,16 +89,24 @@ def open_cell(request: Request, cell: Mapping[str, Any]) -> None:
     page, renamed, settings = _PAGES[request.task]
     values = {renamed.get(name, name): spelled(name, cell[name]) for name in request.plan.values}
     values["epsilon"] = values["epsilon"] if values["epsilon"] == "auto" else f"1/{values['epsilon']}"
-    values |= {"seed": str(request.plan.seed), "refine": str(cell["method"] == "refined").lower()}
+    method = METHODS[cell["method"]]
+    if not method.follows:
+        values |= {"sigma": "auto", "epsilon": "auto"}
+    values |= {"seed": str(request.plan.seed), "refine": str(method.fixed.get("refine", True)).lower()}
     # Only the comparison runs the baselines, or tells a method the count.
-    view = (
-        "Result"
-        if cell["method"] in ("refined", "affinity") and not request.plan.count_given
-        else "Comparison"
-    )
+    is_ours = method.estimator is AffinityClustering
+    view = "Result" if is_ours and not request.plan.count_given else "Comparison"
     if view == "Comparison" and request.task != "matching":
         values["told"] = str(request.plan.count_given).lower()
     st.switch_page(page, query_params=settings | values | {"view": view})
+
+
+def judge_claims(request: Request, summary: pd.DataFrame, finished: bool) -> None:
+    """Say whether each of the paper's claims held in the means on the screen."""
+    for verdict in verdicts(request.claims, summary, request.axes):
+        outcome = ":green-badge[Held]" if verdict.held else ":orange-badge[Did not hold]"
+        when = "Here" if finished else "So far"
+        st.markdown(f"{outcome} **{plain(verdict.claim)}** {when} {plain(verdict.numbers)}")
 
 
 def strip(request: Request, outcomes: Mapping[Key, Outcome], summary: pd.DataFrame) -> None:
@@ -126,7 +138,7 @@ def means_table(request: Request, summary: pd.DataFrame, measure: str) -> pd.Dat
         text = f"{cell['mean']:.3f}" if cell["trials"] else f"no {MEASURES[measure]}"
         text += f" ± {cell['high'] - cell['mean']:.3f}" if cell["trials"] > 1 else ""
         text += f" at σ_d {cell['sigma']:g}" if request.best_of else ""
-        rows.setdefault(tuple(place.values()), place)[METHODS[cell["method"]]] = text
+        rows.setdefault(tuple(place.values()), place)[METHODS[cell["method"]].title] = text
     return pd.DataFrame(rows.values())
 
 

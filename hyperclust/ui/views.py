@@ -57,7 +57,7 @@ def convergence(
             "Dynamics",
             "dynamics",
             ["exchange", "game"],
-            help="The paper's ascent, or the clustering game's. On *auto*, each has the σ_d that suits it.",
+            help="The paper's ascent, or the clustering game's.",
         )
         prior = controls.choice(
             "Prior",
@@ -115,17 +115,18 @@ def replay(
     return convergence(
         key,
         ascent=fit.trace,
-        game=lambda: hyperclust.ClusteringGame(**for_baselines(fit), n_clusters=1).fit(data).trace(),
+        game=lambda: (
+            hyperclust.ClusteringGame(
+                fit.affinity, sigma=fit.sigma, n_clusters=1, subspace_dimension=fit.subspace_dimension
+            )
+            .fit(data)
+            .trace()
+        ),
         picture=picture,
         n_vertices=len(data),
         best_start=int(fit.clusters_[0].core[0]) if fit.clusters_ else 0,
         order=order,
     )
-
-
-def for_baselines(fit: Any) -> dict[str, Any]:
-    """σ_d as it was asked for: what "auto" gives a refined fit only has to fix a core, and is too narrow."""
-    return {name: getattr(fit, name) for name in ("affinity", "sigma", "subspace_dimension")}
 
 
 def maxima(found: Sequence[Any], labels: Indices) -> Figure:
@@ -147,7 +148,7 @@ def maxima(found: Sequence[Any], labels: Indices) -> Figure:
         )
     st.caption(
         "Every start climbs to a local maximum of $f$, and many reach the same one. "
-        "A maximum is significant if it belongs to a cluster that chance would not give. "
+        "A maximum counts as significant if it belongs to a cluster of the result. "
         "Those of one colour are merged into one cluster, and the grey ones are dropped."
     )
     return figure

@@ -13,9 +13,9 @@ from hyperclust.datasets.shapes import make_matching
 def test_sliders_presets_and_the_exported_script(visit, tmp_path):
     visitor = visit("Matching")
     assert visitor.fact("Right") == "20 of 20"
-    score = visitor.fact("Score f")
+    assert float(visitor.fact("Score f")) > 0.5
     visitor.slider("σ_d").press("Home")
-    assert float(visitor.settle().fact("Score f")) < float(score)
+    assert "No match within σ_d" in visitor.settle().text()
 
     assert visitor.preset("Mirror and clutter").fact("det A").startswith("-1.4")
     pairs = pd.read_csv(visitor.download("Pairs", tmp_path))[["source", "target"]]

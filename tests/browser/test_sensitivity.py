@@ -53,7 +53,7 @@ def test_a_long_sweep_shows_results_as_they_arrive_and_stops(visit):
     visitor.page.locator("[class*=st-key-so_far] .js-plotly-plot").first.wait_for()
     visitor.page.get_by_role("button", name="Stop").last.click()
     visitor.page.get_by_role("button", name="Resume").wait_for()
-    assert "of 5,000 runs" in visitor.settle().text()
+    assert "of 3,800 runs" in visitor.settle().text()
     assert visitor.chart("sweep").is_visible()
 
 

@@ -78,7 +78,9 @@ def test_every_step_and_every_end_follow_the_definition(order, epsilon, kind):
         assert maximum.exact and maximum.score == pytest.approx(x @ dense.true_rewards(x))
         assert_kkt(x, dense.true_rewards(x), epsilon)
 
-        trace = trace_ascent(affinity, prior, epsilon, everyone)
+        trace = trace_ascent(
+            affinity, spread_out(prior, min(1 / len(prior), epsilon), dense.n), epsilon, everyone
+        )
         assert np.diff(trace.f).min(initial=0) > -1e-14
         assert trace.x.min() >= 0 and trace.x.max() <= epsilon
         np.testing.assert_allclose(trace.x.sum(axis=1), 1)
@@ -137,7 +139,7 @@ def test_sampled_sums_estimate_the_exact_ones_and_still_ascend():
     maximum = ascend(sampled, prior, 1 / 40, everyone)
     assert not maximum.exact
     assert (scene.labels[maximum.support] == 0).mean() > (scene.labels[prior] == 0).mean() + 0.2
-    assert np.diff(trace_ascent(sampled, prior, 1 / 40, everyone).f).min() > 0
+    assert np.diff(trace_ascent(sampled, spread_out(prior, 1 / 40, 100), 1 / 40, everyone).f).min() > 0
 
 
 def test_subsets_are_all_or_an_even_sample():

@@ -35,7 +35,7 @@ def test_every_row_is_what_the_estimator_gives_on_that_scene(results):
     for row in results.query("trial == 2").itertuples():
         scene, common = make_lines(3, 15, 20, seed=9), {"sigma": row.sigma, "n_clusters": 3}
         estimator = {
-            "refined": AffinityClustering("line", epsilon=row.epsilon, **common),
+            "refined": AffinityClustering("line", n_clusters=3),
             "affinity": AffinityClustering("line", epsilon=row.epsilon, refine=False, **common),
             "game": ClusteringGame("line", **common),
             "averaging": CliqueAveraging("line", **common),
@@ -82,7 +82,7 @@ def test_figures_put_each_mean_in_its_place(results):
     heat = [trace for trace in sweep_figure(results)["data"] if trace.get("type") == "heatmap"][1]
     np.testing.assert_allclose(heat["z"], [[means[e, s] for s in SMALL["sigma"]] for e in SMALL["epsilon"]])
     curves = sweep_figure(results, best_of="sigma")["data"]
-    curve = next(trace for trace in curves if trace.get("name") == "Affinity method")
+    curve = next(trace for trace in curves if trace.get("name") == "The paper's method")
     assert curve["x"] == [8, 15]
     np.testing.assert_allclose(curve["y"], [means[e].max() for e in SMALL["epsilon"]])
 

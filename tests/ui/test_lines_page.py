@@ -36,8 +36,12 @@ def test_a_preset_leaves_the_tab_that_the_last_one_opened():
     app = lines().selectbox(key="_preset").select("A poor start").run()
     assert int(fact(app, "Added")) > 0
     app.selectbox(key="_preset").select("Cores only").run()
-    assert int(fact(app, "Ungrouped")) > 60 + 3 * 20
-    assert int(fact(app.toggle(key="refine").set_value(True).run(), "Ungrouped")) < 70
+    assert fact(app, "Clusters") == "3"
+    assert not any("refinement added" in caption.value for caption in app.caption)
+    assert any(
+        "refinement added" in caption.value
+        for caption in app.toggle(key="refine").set_value(True).run().caption
+    )
 
 
 def test_on_auto_the_baselines_get_the_tolerance_of_the_papers_method():

@@ -5,12 +5,13 @@ from math import comb, log
 import numpy as np
 from scipy.special import rel_entr
 
-from hyperclust.affinities.base import BLOCK, Affinity
+from hyperclust.affinities.base import BLOCK, Affinity, ScaledAffinity
 from hyperclust.affinities.custom import CustomAffinity
 from hyperclust.affinities.subsets import subsets
 from hyperclust.affinities.subspace import SubspaceAffinity
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.evidence.base import SAMPLE_SIZE, Evidence, Group
+from hyperclust.solver.priors import heaviest_prior
 
 # The band beside a group ends at one of these multiples of the group's own width.
 BAND_WIDTHS = np.array([1.5, 2, 3, 5, 10, 30, 100, 1e3, 1e4])
@@ -117,6 +118,37 @@ class GapEvidence(Evidence):
         """With no background to compare with, all the data is one group if its weights are all high."""
         weights = self.affinity.weights(subsets(self.n, self.order, 1_000)[0])
         return bool(np.quantile(weights, 0.25) > 0.6 * weights.max())
+
+
+class DissimilarityGapEvidence(GapEvidence):
+    """The same test on each vertex's typical d with the members, which does not depend on σ_d."""
+
+    affinity: ScaledAffinity
+
+    def __init__(self, affinity: ScaledAffinity, rng: np.random.Generator) -> None:
+        super().__init__(affinity, rng)
+        everyone = self.sample(np.ones(self.n, bool))
+        typical = affinity.typical_dissimilarities(everyone, everyone[:100])
+        self._by_chance = (
+            float(np.median(typical[np.isfinite(typical)])) if np.isfinite(typical).any() else 0.0
+        )
+
+    def prior(self, vertex: int, size: int, free: Mask) -> Indices:
+        """The order of the weights is the same at any σ_d at which they do not underflow."""
+        return heaviest_prior(self.affinity.with_sigma(self._by_chance or 1), vertex, size, self.sample(free))
+
+    def _distances(self, members: Indices) -> tuple[Floats, int]:
+        distances = self.affinity.typical_dissimilarities(members, np.arange(self.n))
+        distances = distances.clip(1e-9 * self._by_chance + 1e-300, 1e300)
+        return distances, int(np.count_nonzero(distances < 0.7 * self._by_chance))
+
+    def _agreement(self, members: Indices) -> float:
+        """How far under chance the members' d is, or 0 if a third of their hyperedges are no better."""
+        squared = self.affinity.squared_dissimilarities(members[subsets(len(members), self.order, 1_000)[0]])
+        return max(0.0, 1 - 2 * float(np.quantile(squared, 0.65, method="lower")) ** 0.5 / self._by_chance)
+
+    def _is_all_one(self) -> bool:
+        return False
 
 
 class SubspaceGapEvidence(GapEvidence):

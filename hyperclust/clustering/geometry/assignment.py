@@ -8,7 +8,7 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.geometry.mixture import Component
 from hyperclust.clustering.geometry.structure import Profile
 from hyperclust.clustering.judge import WORST_FIT, Finding
-from hyperclust.clustering.search import best_claims
+from hyperclust.clustering.selection import best_claims
 from hyperclust.threads import map_blocks
 
 
@@ -29,11 +29,8 @@ def assign(affinity: GeometricAffinity, component: Component, fewest: int, n_thr
 def predict(affinity: GeometricAffinity, profiles: list[Profile | None], rows: Floats) -> Indices:
     """The position of the profile that fits each new row best, or -1."""
     columns = affinity.to_columns(rows)
-    claims = (
-        (number, _claim(affinity, profile, columns, 1))
-        for number, profile in enumerate(profiles)
-        if profile is not None
-    )
+    nothing = np.zeros(0, np.int64), np.zeros(0)
+    claims = (_claim(affinity, profile, columns, 1) if profile else nothing for profile in profiles)
     return best_claims(claims, len(rows))
 
 

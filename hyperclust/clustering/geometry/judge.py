@@ -1,6 +1,7 @@
 """The search for geometric structures, in rounds on the points still unexplained."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,7 @@ from hyperclust.clustering.geometry.proposals import Proposal, Proposals
 from hyperclust.clustering.geometry.scale import choose_scale
 from hyperclust.clustering.geometry.structure import Profile
 from hyperclust.clustering.judge import Finding, Judge, Settings
+from hyperclust.clustering.tolerance import within_tolerance
 from hyperclust.solver.ascent import Maximum
 from hyperclust.solver.priors import smallest_size
 
@@ -46,10 +48,13 @@ class GeometricJudge(Judge):
         self._least_noise = sampling.least_noise(affinity, affinity.take(first))
         self._first_round = self._propose(first, lenient=False)
         usual_sigma = max(sampling.radius(affinity.take(first)) / 50, 2 * self._least_noise)
-        sigma, size = choose_scale(affinity, self._first_round, settings.refine, usual_sigma)
+        sigma, size = choose_scale(affinity, self._first_round, usual_sigma)
         self.affinity = affinity.with_sigma(settings.sigma or sigma)
+        self.tolerance = settings.sigma
         self.epsilon = settings.epsilon or 1 / min(size, len(first))
         self.vertices = np.sort(first)
+        self._places = np.full(affinity.n_vertices, FITTED, np.int16)
+        self._places[self._distinct] = np.arange(len(self._distinct))
         self._mixture = Mixture(self.affinity, first, self._least_noise)
         self._set_aside: list[Proposal] = []
         self._profiles: dict[Maximum, Profile] = {}
@@ -72,11 +77,26 @@ class GeometricJudge(Judge):
         while len(self._mixture.components) < (self._settings.n_clusters or 0) and self._add_doubtful():
             pass
         self._settings.progress(0.8, "Assigning points")
+        if self.tolerance:
+            self._apply_tolerance()
         self._profiles = {each.maximum: each.structure.profile for each in self._mixture.components}
         fewest = max(self.affinity.order, smallest_size(self._settings.epsilon or 1))
         return [
             assign(self.affinity, each, fewest, self._settings.n_threads) for each in self._mixture.components
         ]
+
+    def _apply_tolerance(self) -> None:
+        mixture = self._mixture
+        ranked = sorted(mixture.components, key=lambda each: -each.significance)
+        members = {each: each.structure.members for each in ranked}
+        for each in ranked:
+            profile = replace(each.structure.profile, tolerance=self.tolerance)
+            each.structure = replace(each.structure, profile=profile)
+        mixture.components = within_tolerance(
+            members,
+            lambda each: each.structure.profile.claim(self.affinity, mixture.grower.columns)[0],
+            self.affinity.order,
+        )
 
     def predictor(self, findings: list[Finding]) -> Callable[[Floats], Indices]:
         return partial(predict, self.affinity, [self._profiles.get(finding.maximum) for finding in findings])
@@ -105,8 +125,10 @@ class GeometricJudge(Judge):
         while n_failures < MAX_FAILURES and (proposal := proposals.best(free)):
             grown = None
             if len(mixture.sample) <= SEARCHED or mixture.confirms(proposal):
-                maximum = self._ascend_from(proposal.model, proposals.vertices[free & proposal.inside])
-                grown = mixture.grow(maximum, proposal.width)
+                maximum = self._ascend_from(
+                    proposal.model, proposals.vertices[free & proposal.inside], proposal.width
+                )
+                grown = mixture.grow(maximum, proposal)
             if grown and grown.significance > PROVISIONAL:
                 mixture.add(grown)
                 free &= mixture.unexplained()[searched]
@@ -119,7 +141,7 @@ class GeometricJudge(Judge):
                     self._set_aside.append(proposal)
         return rejected
 
-    def _ascend_from(self, model: Floats, preferred: Indices) -> Maximum:
+    def _ascend_from(self, model: Floats, preferred: Indices, width: float) -> Maximum:
         """The prior is the vertices nearest a model, which make the heaviest hyperedges with its tuple."""
         affinity, size = self.affinity, max(smallest_size(self.epsilon), self.affinity.order)
         pool = self.vertices
@@ -129,9 +151,18 @@ class GeometricJudge(Judge):
         elif len(self._distinct) > SEARCHED:
             pool = np.sort(np.concatenate([np.setdiff1d(pool, preferred, assume_unique=True), preferred]))
         squared = np.fmin(affinity.squared_residuals(model[None], affinity.take(pool))[0], 1e300)
+        # A support spreads over all that lies within σ_d, at a cost of its k-th power. So the ascent
+        # ranges over only so many of those vertices, the first in the sample's fair order.
+        crowd = np.flatnonzero(np.sqrt(squared) < 1.5 * max(affinity.sigma, width))
+        most = max(2 * affinity.core_size, 3 * size // 2)
+        spare = pool[crowd[np.argsort(self._places[pool[crowd]], kind="stable")[most:]]]
+        if len(spare):
+            kept = ~np.isin(pool, spare)
+            pool, squared, preferred = pool[kept], squared[kept], np.setdiff1d(preferred, spare)
         # The preferred come first, in their own order.
         chosen = np.searchsorted(pool, preferred)
         squared[chosen] = -1 / (squared[chosen] + 1e-300)
+        size = max(size, len(chosen))
         count = len(pool) if affinity.n_vertices <= SEARCHED else min(len(pool), max(NEARBY, 4 * size))
         nearest = np.argpartition(squared, [size - 1, count - 1])
         return self.ascend(np.sort(pool[nearest[:size]]), np.sort(pool[nearest[:count]]))
@@ -145,16 +176,21 @@ class GeometricJudge(Judge):
                 break
             component = waiting.pop()
             if component in mixture.components and (
-                split := mixture.splitter(component, lenient).best(self._settings.rng)
+                split := mixture.splitter(component, lenient or self._is_too_thick(component)).best(
+                    self._settings.rng
+                )
             ):
                 members = mixture.sample[split.members]
                 maxima = [
-                    self._ascend_from(model, members[share > 0.5])
+                    self._ascend_from(model, members[share > 0.5], 2.5 * split.noise)
                     for model, share in zip(split.models, split.shares, strict=True)
                 ]
                 parts = mixture.divide(component, split, maxima)
                 waiting, divided = waiting + parts, divided or bool(parts)
         return divided
+
+    def _is_too_thick(self, component: Component) -> bool:
+        return bool(self.tolerance and component.structure.profile.noise > self.tolerance)
 
     def _add_doubtful(self) -> bool:
         """The user asked for more than are significant: add the next best, if there is any."""

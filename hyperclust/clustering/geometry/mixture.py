@@ -66,11 +66,14 @@ class Mixture:
         contrast = MIN_CONTRAST if lead.is_fine else 2 * MIN_CONTRAST
         return bool(inner > contrast * wide * 0.25**self.affinity.codimension)
 
-    def grow(self, maximum: Maximum, width: float) -> Component | None:
-        """Grow a core, starting from the unexplained points within `width` of its model."""
-        # Weighted by reward, so that vertices that only fill the core up to 1/ε do not tilt the model.
-        weights = maximum.x * (maximum.rewards / (maximum.rewards.max() or 1) + 1e-9) ** 2
-        model = self.affinity.fit(self.affinity.take(maximum.support), weights)
+    def grow(self, maximum: Maximum, lead: Proposal) -> Component | None:
+        """Grow the part of a core that lies in a lead's band, from the unexplained points near it."""
+        model, width, core = lead.model, lead.width, self.affinity.take(maximum.support)
+        # Vertices that only fill the core up to 1/ε, or that a wide σ_d lets in, must not tilt the model.
+        inside = self.affinity.squared_residuals(model[None], core)[0] < (2 * width) ** 2
+        if np.count_nonzero(inside) > self.affinity.order:
+            weights = maximum.x * (maximum.rewards / (maximum.rewards.max() or 1) + 1e-9) ** 2
+            model = self.affinity.fit(core, weights * inside)
         grown = self._grow_from(maximum, model, width)
         if grown and SLIVERS[0] < grown.significance < SLIVERS[1] and not _is_stout(grown.structure):
             wider = self._grow_from(maximum, model, 4 * width)

@@ -11,7 +11,7 @@ CLEAR = 16.0
 
 
 def choose_scale(
-    affinity: GeometricAffinity, proposals: Proposals | None, refine: bool, usual_sigma: float
+    affinity: GeometricAffinity, proposals: Proposals | None, usual_sigma: float
 ) -> tuple[float, int]:
     """σ_d from the typical width of the leads' bands, and a core that the smallest of them can fill.
 
@@ -24,13 +24,8 @@ def choose_scale(
     clear = [lead for lead in leads if lead.evidence > min(0.3 * strongest, CLEAR)]
     sigma = sorted(lead.width for lead in clear)[(len(clear) - 1) // 2]
     # A rough model misses some of its structure's points, while a core to be grown must stay within them.
-    share = 0.8 if refine else 1.2
-    size = max(round(share * min(lead.excess for lead in clear)) + affinity.order - 1, affinity.order + 1)
-    if not refine:
-        return sigma, min(size, 4 * affinity.core_size)
-    # The wider σ_d, the further a support spreads over its structure, at a cost of its k-th power.
-    narrowing = np.clip(0.75 * affinity.core_size / max(lead.excess for lead in clear), 0.1, 1)
-    return float(sigma * narrowing), min(size, affinity.core_size)
+    size = max(round(0.8 * min(lead.excess for lead in clear)) + affinity.order - 1, affinity.order + 1)
+    return float(sigma), min(size, affinity.core_size)
 
 
 def _distinct_leads(proposals: Proposals) -> list[Proposal]:

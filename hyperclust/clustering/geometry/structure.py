@@ -17,6 +17,7 @@ from hyperclust.clustering.geometry import density
 from hyperclust.clustering.geometry.density import dot, log_ball, log_student_peak
 from hyperclust.clustering.geometry.extent import Extent, estimate_extent, find_ends, trimmed
 from hyperclust.clustering.geometry.likeness import Traits, pooled_noise
+from hyperclust.clustering.tolerance import SLACK
 
 # The background is counted out to this share of the structure's length.
 FLANK = 0.2
@@ -35,6 +36,7 @@ class Profile:
         ends: For a segment, its lowest and highest position.
         log_peak: The log density on the model at full presence.
         log_background: The log density of the background.
+        tolerance: If given, the offset within which a point is a member, in place of its odds.
     """
 
     model: Floats
@@ -44,19 +46,28 @@ class Profile:
     ends: tuple[float, float] | None
     log_peak: float
     log_background: float
+    tolerance: float | None = None
 
     def claim(self, affinity: GeometricAffinity, columns: Floats) -> tuple[Indices, Floats]:
         """The points likelier to be the structure's than background, and their log densities."""
         tail, codimension, least = affinity.tail, affinity.codimension, self.log_background + LEAST_LOG_ODDS
         widest = tail * (exp(min(600, 2 * (self.log_peak - least) / (tail + codimension))) - 1)
         positions, offsets = affinity.chart(self.model, columns)
-        near, squared = density.within(offsets, min(self.reach, self.noise * sqrt(max(widest, 0))))
+        reach = (
+            SLACK * self.tolerance if self.tolerance else min(self.reach, self.noise * sqrt(max(widest, 0)))
+        )
+        near, squared = density.within(offsets, reach)
         presence = self.extent.presence(positions, near)
         if self.ends:
             presence = trimmed(presence, positions[0].take(near), self.ends)
         across = density.log_across(squared, self.log_peak, self.noise, tail, codimension)
         log_own = density.log_along(across, presence, affinity.faint)
         claimed = log_own > least
+        if self.tolerance:
+            # Within the tolerance only the extent is left to judge: as if the point lay on the model.
+            claimed |= (squared < self.tolerance * self.tolerance) & (
+                log_own - across + self.log_peak > least
+            )
         return near[claimed], log_own[claimed]
 
 

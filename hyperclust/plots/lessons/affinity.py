@@ -6,7 +6,6 @@ from math import comb
 
 import numpy as np
 
-from hyperclust.affinities.line import LineAffinity
 from hyperclust.arrays import Indices
 from hyperclust.clustering.averaging import CliqueAveraging
 from hyperclust.clustering.ensemble import AffinityClustering
@@ -24,8 +23,7 @@ from hyperclust.plots.lessons.exhibit import (
 from hyperclust.plots.mosaic import Panel, caption
 from hyperclust.plots.networks import segments
 from hyperclust.plots.theme import INK, axis, colour, figure, translucent
-from hyperclust.solver.ascent import ascend
-from hyperclust.solver.priors import heaviest_prior
+from hyperclust.solver.objective import Objective
 
 CROSSING = Stage.of_strokes("L-900_-450_900_500 L-800_750_850_-700 L-150_-900_250_900", 35, 0, 0.01, seed=0)
 BURIED = Stage.of_lines(1, 30, 60, 0.01, seed=41)
@@ -55,14 +53,16 @@ def pairs(reach: float) -> Exhibit:
 @cache
 def _straightest(size: int, label: int) -> tuple[float, Indices]:
     """The highest mean weight found for `size` points with this true label, and those points."""
-    affinity = LineAffinity(BURIED.points).with_sigma(BURIED_SIGMA)
-    among = np.flatnonzero(BURIED.truth == label)
+    objective, among = (
+        Objective("line", BURIED.points, sigma=BURIED_SIGMA),
+        np.flatnonzero(BURIED.truth == label),
+    )
     groups = []
     for start in among[:STARTS].tolist():
-        prior = heaviest_prior(affinity, start, size, among)
-        top = ascend(affinity, prior, 1 / size, among)
-        groups += [prior[:size], top.support[np.argsort(-top.rewards, kind="stable")[:size]]]
-    means = [float(affinity.hyperedges(group)[1].mean()) for group in groups]
+        run = objective.ascend(objective.prior(start, 1 / size, among=among), 1 / size, among=among)
+        for x, rewards in zip(run.x[[0, -1]], run.rewards[[0, -1]], strict=True):
+            groups.append(run.vertices[np.lexsort((-rewards, x == 0))[:size]])
+    means = [float(objective.weights(list(combinations(group, 3))).mean()) for group in groups]
     return max(means), groups[int(np.argmax(means))]
 
 

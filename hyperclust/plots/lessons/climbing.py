@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from hyperclust.arrays import Indices
-from hyperclust.clustering.ensemble import AffinityClustering
 from hyperclust.clustering.game import ClusteringGame
 from hyperclust.plots.lessons.exhibit import (
     LEFT,
@@ -23,6 +22,7 @@ from hyperclust.plots.lessons.exhibit import (
 from hyperclust.plots.mosaic import Panel, caption
 from hyperclust.plots.player import holders
 from hyperclust.plots.theme import BAD, INK, axis, colour, figure, translucent
+from hyperclust.solver.objective import Objective
 from hyperclust.solver.trace import Trace
 
 ROUGH = Stage.of_lines(1, 30, 40, 0.02, seed=43)
@@ -37,10 +37,14 @@ LAST_STEP = 60
 MOST = 0.75
 
 
+def _climb(stage: Stage, sigma: float, epsilon: float, start: int, prior: str = "heaviest") -> Trace:
+    objective = Objective("line", stage.points, sigma=sigma)
+    return objective.ascend(objective.prior(start, epsilon, prior), epsilon)
+
+
 def cap(size: int) -> Exhibit:
     """One ascent on a noisy line, with ε = 1/`size`."""
-    fit = AffinityClustering("line", sigma=ROUGH_SIGMA, epsilon=1 / size, refine=False).fit(ROUGH.points)
-    x = fit.trace(ROUGH_START).x[-1]
+    x = _climb(ROUGH, ROUGH_SIGMA, 1 / size, ROUGH_START).x[-1]
     on_line = ROUGH.truth == 0
     tints = np.where(on_line, colour(0), BAD)
     order = np.argsort(-x, kind="stable")[: np.count_nonzero(x)]
@@ -81,9 +85,8 @@ def cap(size: int) -> Exhibit:
 @cache
 def two_climbs() -> dict[str, Trace]:
     """The exchange from three random points and the game from all, on one objective."""
-    fit = AffinityClustering("line", sigma=SINGLE_SIGMA, epsilon=1, refine=False).fit(SINGLE.points)
     played = ClusteringGame("line", sigma=SINGLE_SIGMA, n_clusters=1).fit(SINGLE.points)
-    return {"Exchange": fit.trace(SINGLE_START, "poor"), "Game": played.trace()}
+    return {"Exchange": _climb(SINGLE, SINGLE_SIGMA, 1, SINGLE_START, "poor"), "Game": played.trace()}
 
 
 def game(step: int) -> Exhibit:
@@ -123,20 +126,19 @@ def game(step: int) -> Exhibit:
 
 
 @cache
-def _basins() -> tuple[AffinityClustering, Indices]:
+def _basins() -> Indices:
     """For each start, the true line that holds most of the weight where it ends, or -1."""
-    fit = AffinityClustering("line", sigma=THREE_SIGMA, epsilon=1 / THREE_SIZE, refine=False).fit(
-        THREE.points
+    ends = np.array(
+        [_climb(THREE, THREE_SIGMA, 1 / THREE_SIZE, start).x[-1] for start in range(len(THREE.points))]
     )
-    ends = np.array([fit.trace(start).x[-1] for start in range(len(THREE.points))])
     shares = ends @ (THREE.truth[:, None] == np.arange(3))
-    return fit, np.where(shares.max(axis=1) > MOST, shares.argmax(axis=1), -1)
+    return np.where(shares.max(axis=1) > MOST, shares.argmax(axis=1), -1)
 
 
 def basins(start: int) -> Exhibit:
     """Every start coloured by where it ends, and one start's prior and maximum."""
-    fit, reached = _basins()
-    run = fit.trace(start)
+    reached = _basins()
+    run = _climb(THREE, THREE_SIGMA, 1 / THREE_SIZE, start)
     prior, end = run.x[0] > 0, run.x[-1] > 0
     chosen = rings(THREE.points[[start]], 24, INK)
     chosen["marker"]["symbol"] = "square-open"

@@ -27,21 +27,25 @@ def partition(outliers: int) -> Exhibit:
     """Three lines among outliers, partitioned by clique averaging and picked out by the affinity method."""
     stage = Stage.of_lines(3, 30, outliers, 0.01, seed=247)
     parts = CliqueAveraging("line", sigma=PARTITION_SIGMA, n_clusters=3).fit(stage.points)
-    fit = AffinityClustering("line", sigma=PARTITION_SIGMA).fit(stage.points)
+    fit = AffinityClustering("line", sigma=PARTITION_SIGMA, epsilon=1 / 30, n_clusters=3, refine=False).fit(
+        stage.points
+    )
     spare = CliqueAveraging("line", sigma=PARTITION_SIGMA, n_clusters=4).fit_predict(stage.points)
     rescued = max(f_measure(stage.truth, np.where(spare == junk, -1, spare)) for junk in range(4))
     taken = [np.count_nonzero(method.labels_[stage.truth < 0] >= 0) for method in (parts, fit)]
     return stage.exhibit(
         [
             stage.scored("Partition", parts.labels_, LEFT),
-            stage.scored("Affinity method", fit.labels_, RIGHT, fit.clusters_),
+            stage.scored("The paper's method", fit.labels_, RIGHT, fit.clusters_),
         ],
         f"Of {outliers} outliers, the partition puts **{taken[0]}** in clusters, "
-        f"and the affinity method **{taken[1]}**. "
+        f"and the paper's method **{taken[1]}**. "
         f"With a spare part thrown away, the partition's F is {rescued:.2f}.",
         {"partition": parts.labels_, "affinity": fit.labels_},
         sigma=PARTITION_SIGMA,
-        told="false",
+        epsilon="1/30",
+        refine="false",
+        told="true",
         view="Comparison",
     )
 

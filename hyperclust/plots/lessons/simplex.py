@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hyperclust.affinities.explicit import ExplicitAffinity
 from hyperclust.affinities.hypergraph import Hypergraph
 from hyperclust.arrays import Floats
 from hyperclust.plots.lessons.exhibit import WHOLE, Exhibit, curve, marks, rings
 from hyperclust.plots.mosaic import Panel, caption
 from hyperclust.plots.theme import BAD, INK, PALETTE, Figure, axis, figure, translucent
-from hyperclust.solver.trace import Trace, trace_ascent
+from hyperclust.solver.objective import Objective
+from hyperclust.solver.trace import Trace
 
 NAMES = "ABC"
 MATRIX = np.array([[0, 1, 0.5], [1, 0, 0.2], [0.5, 0.2, 0]])
@@ -23,7 +23,7 @@ MOVE = PALETTE[4]
 def exchange(cap: float) -> Exhibit:
     """The solver's own steps from even weights, with the first one worked out."""
     graph = Hypergraph(list(zip(EDGES.source, EDGES.target, strict=True)), EDGES.weight)
-    run = trace_ascent(ExplicitAffinity(graph), np.arange(3), cap, np.arange(3))
+    run = Objective("precomputed", graph).ascend(np.full(3, 1 / 3), cap)
     (gains, loses), x, rewards = run.pairs[0], run.x[0], run.rewards[0]
     peak = (rewards[gains] - rewards[loses]) / (2 * MATRIX[gains, loses])
     limits = {f"{NAMES[loses]} is empty": x[loses], f"{NAMES[gains]} is full": cap - x[gains], "peak": peak}
