@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.report import data_folder, heading, row, seconds
 from hyperclust import AffinityClustering, CliqueAveraging, ClusteringGame
-from hyperclust.clustering.one_round import OneRound
+from hyperclust.clustering.baselines.one_round import OneRound
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.image_set import ImageSet
 from hyperclust.metrics import f_measure

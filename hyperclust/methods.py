@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from hyperclust.affinities.registry import AffinityLike
-from hyperclust.clustering.averaging import CliqueAveraging
 from hyperclust.clustering.base import AffinityEstimator
-from hyperclust.clustering.ensemble import AffinityClustering
-from hyperclust.clustering.game import ClusteringGame
-from hyperclust.clustering.one_round import OneRound
+from hyperclust.clustering.baselines.averaging import CliqueAveraging
+from hyperclust.clustering.baselines.game import ClusteringGame
+from hyperclust.clustering.baselines.one_round import OneRound
+from hyperclust.clustering.estimator import AffinityClustering
 from hyperclust.matching import Match, MatchingProblem
 
 Setting = float | str

@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from hyperclust import AffinityClustering
+from hyperclust.affinities.registry import generated, kind_of
 from hyperclust.plots.pictures import points_picture
 from hyperclust.plots.points import points_figure
 from hyperclust.ui import controls, frame, moves, views
@@ -11,7 +12,7 @@ from hyperclust.ui.comparison import four_methods
 from hyperclust.ui.drawing import canvas
 from hyperclust.ui.exports import exports
 from hyperclust.ui.parameters import epsilon_slider, refine_toggle, sigma_slider
-from hyperclust.ui.point_scenes import GENERATORS, PRESETS, PointScene, point_scene, scale_of
+from hyperclust.ui.point_scenes import PRESETS, PointScene, point_scene, scale_of
 from hyperclust.ui.state import remember
 
 SCRIPT = """from hyperclust import AffinityClustering
@@ -26,7 +27,7 @@ print("cluster", *{labels}, sep="\\n")
 
 def show(scene: PointScene) -> None:
     """Cluster the scene, and draw the open view."""
-    points, truth, affinity = scene.data.points, scene.data.truth, shape[:-1]
+    points, truth, affinity = scene.data.points, scene.data.truth, generated()[shape]
     settings = {"sigma": sigma.value, "epsilon": epsilon.value, "refine": refine}
     key = (points, affinity, settings)
     view, tab = frame.views(["Result", "Convergence", "Maxima", "Comparison"])
@@ -34,7 +35,7 @@ def show(scene: PointScene) -> None:
     with tab, frame.messages(), frame.working() as progress:
         estimator = AffinityClustering(affinity, sigma=sigma.value, epsilon=epsilon.value, refine=refine)
         fit = remember("fit", key, lambda: estimator.set_params(progress=progress).fit(points))
-    draw = canvas if source == "draw" and shape != "planes" else frame.chart
+    draw = canvas if source == "draw" and kind_of(affinity).columns != 3 else frame.chart
     if fit is None:
         with tab:
             draw(points_figure(points, np.full(len(points), -1)), "main")
@@ -56,8 +57,10 @@ def show(scene: PointScene) -> None:
                 key,
                 points,
                 fit,
-                lambda trace, start: points_picture(trace, points, start, edge_on=shape == "planes"),
-                order=3 if shape == "lines" else 4,
+                lambda trace, start: points_picture(
+                    trace, points, start, edge_on=kind_of(affinity).columns == 3
+                ),
+                order=fit.objective_.order,
             )
         elif view == "Maxima":
             with frame.working("Climbing from every start"):
@@ -88,7 +91,7 @@ with frame.page("Lines", "Any two points lie on a line, so triplets vote. Outlie
         method = st.container(gap="xsmall")
         controls.section("Data")
         shape = controls.choice(
-            "Look for", "shape", list(GENERATORS), help="The shape that a cluster lies on."
+            "Look for", "shape", list(generated()), help="The shape that a cluster lies on."
         )
         source = controls.choice(
             "Points",

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hyperclust import limits
 from hyperclust.arrays import Floats, Indices, vector_kernel
 from hyperclust.errors import InputError, TooLargeError
 
-MAX_NODES = 50_000_000
 # Sums of a billion such weights, times a count of vertices, stay finite.
 MAX_WEIGHT = 1e280
 
@@ -121,8 +121,10 @@ def real_matrix(matrix: Any) -> Any:
             raise InputError(f"Expected a matrix of numbers: {error}.") from error
     if matrix.ndim != 2 or matrix.dtype.kind == "c":
         raise InputError(f"Expected a real matrix, got {matrix.dtype} values of shape {matrix.shape}.")
-    if max(matrix.shape) > MAX_NODES:
-        raise TooLargeError(f"The matrix has shape {matrix.shape}; the limit is {MAX_NODES:,} on each side.")
+    if max(matrix.shape) > limits.MATRIX_SIDE:
+        raise TooLargeError(
+            f"The matrix has shape {matrix.shape}; the limit is {limits.MATRIX_SIDE:,} on each side."
+        )
     return matrix.astype(float) if matrix.dtype == np.float16 else matrix
 
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from copy import copy
 from math import comb, factorial, log
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -15,6 +15,17 @@ from hyperclust.arrays import Floats, Indices, vector_kernel
 BLOCK = 1 << 16
 # Pricing may weigh this many times the budget: unlike a working set, it stores nothing.
 PRICING_ALLOWANCE = 10
+
+
+class Weights(Protocol):
+    """All that an affinity must have, built in or a user's own."""
+
+    @property
+    def order(self) -> int:
+        """k, the number of vertices in a hyperedge."""
+
+    def weights(self, tuples: Indices) -> Floats:
+        """The weight of each row of `tuples`, shape (m, order), whose vertices are distinct."""
 
 
 class Affinity(ABC):

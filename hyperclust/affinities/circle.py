@@ -1,10 +1,12 @@
 """Quadruples of points in the plane, weighed by how nearly they lie on a circle."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from hyperclust.affinities.geometric import GeometricAffinity
+from hyperclust.affinities.geometric import GeometricAffinity, Sketch
+from hyperclust.affinities.kind import Kind, Scenes
 from hyperclust.arrays import Floats, Indices, vector_kernel
 
 # In radians. Anything flatter is a straight line, which every large enough circle fits.
@@ -19,6 +21,11 @@ class Circle:
     radius: float
     arc: tuple[float, float]
 
+    def sketch(self) -> Sketch:
+        angles = np.linspace(*self.arc, 90)
+        normals = np.column_stack([np.cos(angles), np.sin(angles)])
+        return Sketch(self.centre + self.radius * normals, normals)
+
 
 class CircleAffinity(GeometricAffinity):
     """d is the root-mean-square distance of four points to their best circle, to first order.
@@ -26,12 +33,8 @@ class CircleAffinity(GeometricAffinity):
     A model is (centre x, centre y, radius).
     """
 
-    name, order, dimension, n_parameters = "circle", 4, 1, 3
+    order, dimension, n_parameters = 4, 1, 3
     core_size = 12
-
-    def __init__(self, points: Floats) -> None:
-        self.require_columns(points, points.shape[1] == 2, "2 coordinates")
-        super().__init__(points)
 
     def squared_table(self, heads: Indices, tails: Floats) -> Floats:
         return _squared_table(self.columns, heads, tails)
@@ -74,6 +77,46 @@ class CircleAffinity(GeometricAffinity):
         return Circle(
             model[:2] + self.origin, float(model[2]), (start, start + 2 * np.pi - float(gaps.max()))
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Ring:
+    """A circle in the plane."""
+
+    centre: Floats
+    radius: float
+
+    @classmethod
+    def random(cls, rng: np.random.Generator, dimension: int) -> Self:
+        radius = rng.uniform(0.25, 0.7)
+        return cls(rng.uniform(radius - 1, 1 - radius, dimension), radius)
+
+    @classmethod
+    def around(cls, points: Floats) -> Self:
+        """The algebraic fit."""
+        mean = points.mean(axis=0)
+        squares = np.square(points - mean).sum(axis=1)
+        centre = mean + np.linalg.lstsq(2 * (points - mean), squares - squares.mean())[0]
+        return cls(centre, float(np.linalg.norm(points - centre, axis=1).mean()))
+
+    def draw(self, count: int, rng: np.random.Generator) -> Floats:
+        """Points spread uniformly on it."""
+        angles = rng.uniform(0, 2 * np.pi, count)
+        return self.centre + self.radius * np.column_stack([np.cos(angles), np.sin(angles)])
+
+    def distances(self, points: Floats, bounded: bool = False) -> Floats:
+        """From each point to the circle, which has no ends for `bounded` to respect."""
+        return np.abs(np.linalg.norm(points - self.centre, axis=1) - self.radius)
+
+
+KIND = Kind(
+    CircleAffinity,
+    "coordinates",
+    "circle",
+    "Any three points lie on a circle, so four vote.",
+    columns=2,
+    scenes=Scenes("circles", 2, Ring.random, Ring.around),
+)
 
 
 @vector_kernel

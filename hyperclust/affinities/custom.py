@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from hyperclust import limits
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
-
-MAX_ORDER = 16
 
 
 class CustomAffinity(Affinity):
@@ -58,8 +57,8 @@ class CustomAffinity(Affinity):
 
 def checked_order(order: object) -> int:
     """The k of a user's affinity."""
-    if not isinstance(order, int | np.integer) or not 2 <= order <= MAX_ORDER:
-        raise InputError(f"order must be a whole number from 2 to {MAX_ORDER}, got {order!r}.")
+    if not isinstance(order, int | np.integer) or not 2 <= order <= limits.CUSTOM_ORDER:
+        raise InputError(f"order must be a whole number from 2 to {limits.CUSTOM_ORDER}, got {order!r}.")
     return int(order)
 
 

@@ -1,5 +1,7 @@
 """What points, lines and planes share: a centre and some orthonormal directions."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.linalg.lapack import dsyev
 
@@ -8,6 +10,33 @@ from hyperclust.arrays import Floats, Indices, vector_kernel
 
 # With more coordinates, the scatter matrix would outgrow the points themselves.
 MAX_SCATTER_SIDE = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """A segment or a rectangle: `centre` plus up to ±1 of each of the perpendicular rows of `axes`."""
+
+    centre: Floats
+    axes: Floats
+
+    @classmethod
+    def around(cls, points: Floats, dimension: int) -> "Patch":
+        """The smallest patch of the best flat of this dimension that covers the points."""
+        mean = points.mean(axis=0)
+        directions = np.linalg.svd(points - mean, full_matrices=False)[2][:dimension]
+        along = (points - mean) @ directions.T
+        low, high = along.min(axis=0), along.max(axis=0)
+        return cls(mean + (low + high) / 2 @ directions, directions * (high - low)[:, None] / 2)
+
+    def draw(self, count: int, rng: np.random.Generator) -> Floats:
+        """Points spread uniformly on it."""
+        return self.centre + rng.uniform(-1, 1, (count, len(self.axes))) @ self.axes
+
+    def distances(self, points: Floats, bounded: bool = False) -> Floats:
+        """From each point to the whole line or plane, or with `bounded` to the patch itself."""
+        offsets = points - self.centre
+        along = offsets @ self.axes.T / (self.axes**2).sum(axis=1)
+        return np.linalg.norm(offsets - (along.clip(-1, 1) if bounded else along) @ self.axes, axis=1)
 
 
 class FlatAffinity(GeometricAffinity):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hyperclust.affinities.kind import Kind
 from hyperclust.affinities.two_view import TwoViewAffinity, hartley
 from hyperclust.arrays import Floats, vector_kernel
 
@@ -11,7 +12,7 @@ DAMPINGS = np.array([1e-9, 1e-6, 1e-4, 1e-2, 1e3])
 class FundamentalAffinity(TwoViewAffinity):
     """The model is F with x2ᵀ F x1 = 0."""
 
-    name, order, dimension, n_parameters = "fundamental", 9, 3, 7
+    order, dimension, n_parameters = 9, 3, 7
     core_size = 20
     max_tuples = 12_000
     connected = True
@@ -55,6 +56,15 @@ class FundamentalAffinity(TwoViewAffinity):
 
     def undo(self, matrix: Floats, first: Floats, second: Floats) -> Floats:
         return second.T @ matrix @ first
+
+
+KIND = Kind(
+    FundamentalAffinity,
+    "matches",
+    "motion",
+    r"Matches on one rigid body obey one fundamental matrix, $x_2^\top F x_1 = 0$.",
+    columns=4,
+)
 
 
 @vector_kernel

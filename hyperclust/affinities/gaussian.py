@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hyperclust.affinities.flats import FlatAffinity
+from hyperclust.affinities.kind import Kind
 from hyperclust.arrays import Floats, Indices
 
 
@@ -20,7 +21,7 @@ class Ball:
 class GaussianAffinity(FlatAffinity):
     """d is the distance between two points."""
 
-    name, order, dimension = "gaussian", 2, 0
+    order, dimension = 2, 0
     horizon = 4.0
     tail = 30.0
     # Unrefined, σ_d must span a whole blob for its rim to earn about as much as its middle.
@@ -39,3 +40,6 @@ class GaussianAffinity(FlatAffinity):
 
     def describe(self, model: Floats, members: Floats) -> Ball:
         return Ball(model[0] + self.origin, float(self.squared_residuals(model[None], members).max() ** 0.5))
+
+
+KIND = Kind(GaussianAffinity, "features", about="Points agree when they are near each other.")

@@ -1,6 +1,7 @@
 """Affinities whose hyperedges are one point more than fixes a model."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 from math import comb
 from typing import Any
 
@@ -9,7 +10,21 @@ import numpy as np
 from hyperclust.affinities.base import ScaledAffinity
 from hyperclust.affinities.subsets import subsets
 from hyperclust.arrays import Floats, Indices, Mask, kernel
-from hyperclust.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """How a model is drawn, which it gives from its `sketch()`.
+
+    Attributes:
+        curve: Points to join with a line; a row of NaN breaks it.
+        normals: In the plane, unit vectors across the curve, along which a band is laid.
+        faces: In space, triangles to fill, as rows of `curve`.
+    """
+
+    curve: Floats
+    normals: Floats | None = None
+    faces: Indices | None = None
 
 
 class GeometricAffinity(ScaledAffinity):
@@ -19,7 +34,6 @@ class GeometricAffinity(ScaledAffinity):
     vectorize and map coordinates keep their precision. A model is an array that only its own class reads.
     """
 
-    name: str
     dimension: int
     #: The numbers that fix a model.
     n_parameters: int
@@ -58,12 +72,6 @@ class GeometricAffinity(ScaledAffinity):
     def take(self, vertices: Indices) -> Floats:
         """The columns of these vertices."""
         return self.columns.take(vertices, axis=1)
-
-    def require_columns(self, points: Floats, enough: bool, needed: str) -> None:
-        if not enough:
-            raise InputError(
-                f'The "{self.name}" affinity needs {needed}; the data has {points.shape[1]} feature(s).'
-            )
 
     @abstractmethod
     def squared_table(self, heads: Indices, tails: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hyperclust.affinities.kind import Kind
 from hyperclust.affinities.two_view import TwoViewAffinity
 from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
 
@@ -9,7 +10,7 @@ from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
 class HomographyAffinity(TwoViewAffinity):
     """The model is H with x2 ~ H x1."""
 
-    name, order, dimension, n_parameters = "homography", 5, 2, 8
+    order, dimension, n_parameters = 5, 2, 8
     core_size = 16
     max_tuples = 1_500
     budget = 1_500
@@ -34,6 +35,15 @@ class HomographyAffinity(TwoViewAffinity):
 
     def undo(self, matrix: Floats, first: Floats, second: Floats) -> Floats:
         return np.linalg.solve(second, matrix @ first)
+
+
+KIND = Kind(
+    HomographyAffinity,
+    "matches",
+    "plane",
+    r"Matches on one plane obey one homography, $x_2 \sim H x_1$. Four fix it, so five vote.",
+    columns=4,
+)
 
 
 @vector_kernel

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from hyperclust import limits
 from hyperclust.affinities.adjacency import (
     Adjacency,
     checked_weights,
@@ -17,8 +18,6 @@ from hyperclust.affinities.adjacency import (
 )
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError, TooLargeError
-
-MAX_EXPANDED_PAIRS = 100_000_000
 
 
 class Hypergraph:
@@ -145,8 +144,8 @@ def as_adjacency(graph: Any, weight: str | None = "weight") -> Adjacency:
 def _expanded(graph: Hypergraph) -> Adjacency:
     sizes = graph.sizes
     pairs = int(sizes @ (sizes - 1)) // 2
-    if pairs > MAX_EXPANDED_PAIRS:
-        raise TooLargeError(f"The hyperedges hold {pairs:,} pairs; the limit is {MAX_EXPANDED_PAIRS:,}.")
+    if pairs > limits.EXPANDED_PAIRS:
+        raise TooLargeError(f"The hyperedges hold {pairs:,} pairs; the limit is {limits.EXPANDED_PAIRS:,}.")
     if np.all(sizes == 2):
         ends = (graph.vertices[::2], graph.vertices[1::2])
         upper = sparse.csr_array((graph.weights, ends), shape=(len(graph.nodes),) * 2)

@@ -4,8 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hyperclust.affinities.flats import FlatAffinity
+from hyperclust.affinities.flats import FlatAffinity, Patch
+from hyperclust.affinities.geometric import Sketch
+from hyperclust.affinities.kind import Kind, Scenes
 from hyperclust.arrays import Floats, Indices, vector_kernel
+from hyperclust.errors import InputError
+
+SHORTEST_SEGMENT = 1.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,14 +21,18 @@ class Line:
     direction: Floats
     ends: Floats
 
+    def sketch(self) -> Sketch:
+        return Sketch(self.ends, np.array([-self.direction[1], self.direction[0]]))
+
 
 class LineAffinity(FlatAffinity):
     """d is the mean distance of three points to their total-least-squares line, in any dimension."""
 
-    name, order, dimension = "line", 3, 1
+    order, dimension = 3, 1
 
     def __init__(self, points: Floats) -> None:
-        self.require_columns(points, points.shape[1] >= 2, "at least 2 coordinates")
+        if points.shape[1] < 2:
+            raise InputError("A line needs at least 2 coordinates; the data has 1 feature(s).")
         super().__init__(points)
 
     def squared_table(self, heads: Indices, tails: Floats) -> Floats:
@@ -33,6 +42,22 @@ class LineAffinity(FlatAffinity):
         along = self.chart(model, members)[0][0]
         point, direction = model[0] + self.origin, model[1]
         return Line(point, direction, point + np.outer([along.min(), along.max()], direction))
+
+
+def _random_segment(rng: np.random.Generator, dimension: int) -> Patch:
+    while True:
+        start, end = rng.uniform(-1, 1, (2, dimension))
+        if np.linalg.norm(end - start) > SHORTEST_SEGMENT:
+            return Patch((start + end) / 2, (end - start)[None] / 2)
+
+
+KIND = Kind(
+    LineAffinity,
+    "coordinates",
+    "line",
+    "Any two points lie on a line, so triplets vote.",
+    scenes=Scenes("lines", 2, _random_segment, lambda points: Patch.around(points, 1)),
+)
 
 
 @vector_kernel

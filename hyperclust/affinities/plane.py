@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from hyperclust.affinities.flats import FlatAffinity
+from hyperclust.affinities.flats import FlatAffinity, Patch
+from hyperclust.affinities.geometric import Sketch
+from hyperclust.affinities.kind import Kind, Scenes
 from hyperclust.arrays import Floats, Indices, vector_kernel
 
 
@@ -17,19 +19,21 @@ class Plane:
     normal: Floats
     outline: Floats
 
+    def sketch(self) -> Sketch:
+        fan = np.arange(1, len(self.outline) - 1)
+        return Sketch(
+            np.vstack([self.outline, self.outline[:1]]), faces=np.column_stack([0 * fan, fan, fan + 1])
+        )
+
 
 class PlaneAffinity(FlatAffinity):
     """d is the root-mean-square distance of four points to their best plane, to first order."""
 
-    name, order, dimension = "plane", 4, 2
+    order, dimension = 4, 2
     tail = 6.0
     slenderness = 24.0
     warp = 1 / 150
     core_size = 12
-
-    def __init__(self, points: Floats) -> None:
-        self.require_columns(points, points.shape[1] == 3, "3 coordinates")
-        super().__init__(points)
 
     def squared_table(self, heads: Indices, tails: Floats) -> Floats:
         return _squared_table(self.columns, heads, tails)
@@ -40,6 +44,24 @@ class PlaneAffinity(FlatAffinity):
         corners = positions[ConvexHull(positions, qhull_options="QJ").vertices]
         point = model[0] + self.origin
         return Plane(point, np.cross(model[1], model[2]), point + corners @ model[1:])
+
+
+def _random_rectangle(rng: np.random.Generator, dimension: int) -> Patch:
+    while True:
+        axes = np.linalg.qr(rng.normal(size=(dimension, 2)))[0].T * rng.uniform(0.55, 0.8, (2, 1))
+        room = 1 - np.abs(axes).sum(axis=0)
+        if room.min() > 0:
+            return Patch(rng.uniform(-room, room), axes)
+
+
+KIND = Kind(
+    PlaneAffinity,
+    "coordinates",
+    "plane",
+    "Any three points lie on a plane, so four vote.",
+    columns=3,
+    scenes=Scenes("planes", 3, _random_rectangle, lambda points: Patch.around(points, 2)),
+)
 
 
 @vector_kernel

@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from hyperclust import limits
 from hyperclust.affinities.base import BLOCK, ScaledAffinity
+from hyperclust.affinities.kind import Kind
 from hyperclust.arrays import Floats, Indices, kernel
 from hyperclust.errors import InputError
 
-MAX_DIMENSION = 12
 # The cosines between all rows are kept up to this many rows (200 MB), and computed on demand beyond.
 MAX_STORED_ROWS = 5_000
 
@@ -44,9 +45,9 @@ class SubspaceAffinity(ScaledAffinity):
     """
 
     def __init__(self, X: Floats, dimension: int = 3) -> None:
-        if not isinstance(dimension, int | np.integer) or not 1 <= dimension <= MAX_DIMENSION:
+        if not isinstance(dimension, int | np.integer) or not 1 <= dimension <= limits.SUBSPACE_DIMENSION:
             raise InputError(
-                f"dimension must be a whole number from 1 to {MAX_DIMENSION}, got {dimension!r}."
+                f"dimension must be a whole number from 1 to {limits.SUBSPACE_DIMENSION}, got {dimension!r}."
             )
         self.units = unit_rows(X)
         self.dimension, self.order = int(dimension), int(dimension) + 1
@@ -123,6 +124,9 @@ class NearestSubspace:
         distances = np.column_stack([model.distances(units) for model in self.models])
         distances[distances > self.reaches] = np.inf
         return np.where(np.isfinite(distances.min(axis=1)), distances.argmin(axis=1), -1)
+
+
+KIND = Kind(SubspaceAffinity, "directions", "subspace", "Rows agree when they span too few dimensions.")
 
 
 @kernel

@@ -28,10 +28,6 @@ class TwoViewAffinity(GeometricAffinity):
     horizon = 0.12
     faint = 1e-6
 
-    def __init__(self, points: Floats) -> None:
-        self.require_columns(points, points.shape[1] == 4, "the 4 columns x1, y1, x2, y2")
-        super().__init__(points)
-
     @abstractmethod
     def equations(self, columns: Floats) -> Floats:
         """The linear constraints on the matrix's entries, shape (codimension, 9, n)."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from hyperclust.affinities.registry import NAMES, kind_of
 from hyperclust.cli import output
 from hyperclust.errors import InputError
 
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
 
     from hyperclust.arrays import Indices
     from hyperclust.io.columns import PointTable
-
-_WIDTHS = {"circle": 2, "plane": 3, "homography": 4, "fundamental": 4}
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def cluster(
         str,
         typer.Option(
             metavar="NAME",
-            help="gaussian, line, circle, plane, subspace, homography, fundamental or precomputed (a graph).",
+            help=f"{', '.join(NAMES)} (a graph).",
         ),
     ] = "gaussian",
     columns: Annotated[
@@ -76,7 +75,7 @@ def cluster(
         random_state=seed,
         n_jobs=jobs,
     )
-    if affinity == "precomputed":
+    if kind_of(affinity).data == "graph":
         given = _graph(file)
     elif file.is_dir() or file.suffix.lower() == ".zip":
         given = _images(file, affinity, max_angle)
@@ -120,8 +119,9 @@ def load_points(file: Path, affinity: str, columns: str | None) -> "PointTable":
     from hyperclust.io.text import read_bytes
 
     chosen = columns.split(",") if columns else None
-    features = affinity in ("gaussian", "subspace")
-    return read_points(read_bytes(file), file.name, chosen, width=_WIDTHS.get(affinity), features=features)
+    kind = kind_of(affinity)
+    features = kind.data in ("features", "directions")
+    return read_points(read_bytes(file), file.name, chosen, width=kind.columns, features=features)
 
 
 def _table(file: Path, affinity: str, columns: str | None) -> _Input:
@@ -131,7 +131,7 @@ def _table(file: Path, affinity: str, columns: str | None) -> _Input:
         from hyperclust.plots.photos import matches_figure
         from hyperclust.plots.points import points_figure
 
-        if _WIDTHS.get(affinity) == 4:
+        if kind_of(affinity).data == "matches":
             return matches_figure(read.points, fit.labels_)
         return points_figure(
             read.points,
@@ -168,7 +168,7 @@ def _images(file: Path, affinity: str, max_angle: float | None) -> _Input:
     from hyperclust.metrics import aligned_labels
     from hyperclust.plots.faces import gallery_figure
 
-    if affinity != "subspace":
+    if kind_of(affinity).data != "directions":
         output.note("Images are clustered as rows of pixels. For faces, use --affinity subspace.")
     images = read_image_set(file)
     images = images if max_angle is None else images.within(max_angle)

@@ -17,7 +17,9 @@ def _values(help: str) -> Any:
 def sweep(
     task: Annotated[
         str,
-        typer.Argument(metavar="[TASK|FILE]", help="lines, circles, planes, faces, matching, or a table."),
+        typer.Argument(
+            metavar="[TASK|FILE]", help="Shapes such as lines or planes; faces; matching; or a table."
+        ),
     ] = "lines",
     sigma: Annotated[str | None, _values("The tolerance sigma_d.")] = None,
     epsilon: Annotated[str | None, _values("One over the smallest cluster size.")] = None,

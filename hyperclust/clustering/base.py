@@ -1,5 +1,6 @@
 """What the three estimators share: checking parameters and data, and building the affinity."""
 
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -11,7 +12,8 @@ from sklearn.utils.validation import validate_data
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.affinities.geometric import GeometricAffinity
-from hyperclust.affinities.registry import checked_rows, kind_of
+from hyperclust.affinities.kind import checked_rows
+from hyperclust.affinities.registry import AffinityLike, kind_of
 from hyperclust.arrays import Floats
 from hyperclust.clustering.geometry.judge import GeometricJudge
 from hyperclust.clustering.judge import Judge, Settings
@@ -31,7 +33,7 @@ def make_judge(affinity: Affinity, settings: Settings) -> Judge:
 class AffinityEstimator(ClusterMixin, BaseEstimator):
     """A subclass's constructor stores at least the parameters named here."""
 
-    affinity: Any
+    affinity: AffinityLike
     sigma: float | str
     n_clusters: int | None
     random_state: Any
@@ -39,7 +41,8 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.sparse = self.affinity == "precomputed"
+        with suppress(InputError):  # A wrong name is for `fit` to report.
+            tags.input_tags.pairwise = tags.input_tags.sparse = kind_of(self.affinity).data == "graph"
         return tags
 
     def _settings(self) -> Settings:

@@ -14,9 +14,9 @@ import pandas as pd
 
 from hyperclust.affinities.circle import Circle
 from hyperclust.affinities.line import Line
-from hyperclust.affinities.registry import AFFINITIES
+from hyperclust.affinities.registry import kind_of
 from hyperclust.arrays import Floats, Indices, Mask
-from hyperclust.clustering.ensemble import AffinityClustering
+from hyperclust.clustering.estimator import AffinityClustering
 from hyperclust.clustering.judge import Progress
 from hyperclust.errors import InputError
 
@@ -143,7 +143,7 @@ class _Tracer:
 
     def __init__(self, points: Floats, normals: Floats, shape: str, tolerance: float) -> None:
         self._points, self._normals, self._tolerance = points, normals, tolerance
-        self._affinity = AFFINITIES[shape](points)
+        self._affinity = kind_of(shape).build(points)
         self.free: Mask = np.ones(len(points), bool)
 
     def claim(self, fit: AffinityClustering, rows: Indices) -> list[Outline]:

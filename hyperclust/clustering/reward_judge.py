@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hyperclust.affinities.base import Affinity, ScaledAffinity
-from hyperclust.affinities.explicit import ExplicitAffinity
+from hyperclust.affinities.precomputed import ExplicitAffinity
 from hyperclust.affinities.subspace import NearestSubspace, SubspaceAffinity
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.evidence.base import Evidence, Group

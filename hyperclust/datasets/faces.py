@@ -7,12 +7,12 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 from scipy.special import expit
 
+from hyperclust import limits
 from hyperclust.arrays import Floats
 from hyperclust.datasets.image_set import ImageSet
 from hyperclust.errors import InputError, TooLargeError
 
 HEIGHT, WIDTH = 56, 48
-MAX_IMAGES = 5_000
 _PIXEL = 2 / WIDTH
 _Y, _X = (np.mgrid[:HEIGHT, :WIDTH] - np.array([HEIGHT - 1, WIDTH - 1])[:, None, None] / 2) * _PIXEL
 # No slope is steeper than this, so that a frontal fill light can keep every pixel lit.
@@ -68,8 +68,8 @@ def make_faces(
     total = n_people * n_images + n_outliers
     if min(n_people, n_images, n_outliers, seed) < 0 or total < 1:
         raise InputError("There must be at least one image, and no count or seed may be negative.")
-    if total > MAX_IMAGES:
-        raise TooLargeError(f"{total:,} faces were asked for; the limit is {MAX_IMAGES:,}.")
+    if total > limits.RENDERED_FACES:
+        raise TooLargeError(f"{total:,} faces were asked for; the limit is {limits.RENDERED_FACES:,}.")
     if not (0 <= max_angle <= 90 and 0 <= noise < np.inf):
         raise InputError(f"max_angle must be from 0 to 90 and noise at least 0; got {max_angle} and {noise}.")
     sitters = [(0, person, shot) for person in range(n_people) for shot in range(n_images)]

@@ -1,57 +1,18 @@
-"""Seeded scenes of noisy lines, circles and planes among uniform outliers, and the best F they allow."""
+"""Seeded scenes of noisy shapes among uniform outliers, and the best F they allow."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hyperclust import limits
+from hyperclust.affinities.kind import Scenes, Shape
+from hyperclust.affinities.registry import kind_of
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.metrics import f_measure
-
-MAX_COORDINATES = 50_000_000
-MAX_SHAPES = 1_000
-SHORTEST_SEGMENT = 1.4
-
-
-@dataclass(frozen=True, eq=False)
-class Patch:
-    """A segment or a rectangle: `centre` plus up to ±1 of each of the perpendicular rows of `axes`."""
-
-    centre: Floats
-    axes: Floats
-
-    def draw(self, count: int, rng: np.random.Generator) -> Floats:
-        """Points spread uniformly on it."""
-        return self.centre + rng.uniform(-1, 1, (count, len(self.axes))) @ self.axes
-
-    def distances(self, points: Floats, bounded: bool = False) -> Floats:
-        """From each point to the whole line or plane, or with `bounded` to the patch itself."""
-        offsets = points - self.centre
-        along = offsets @ self.axes.T / (self.axes**2).sum(axis=1)
-        return np.linalg.norm(offsets - (along.clip(-1, 1) if bounded else along) @ self.axes, axis=1)
-
-
-@dataclass(frozen=True, eq=False)
-class Ring:
-    """A circle in the plane."""
-
-    centre: Floats
-    radius: float
-
-    def draw(self, count: int, rng: np.random.Generator) -> Floats:
-        """Points spread uniformly on it."""
-        angles = rng.uniform(0, 2 * np.pi, count)
-        return self.centre + self.radius * np.column_stack([np.cos(angles), np.sin(angles)])
-
-    def distances(self, points: Floats, bounded: bool = False) -> Floats:
-        """From each point to the circle, which has no ends for `bounded` to respect."""
-        return np.abs(np.linalg.norm(points - self.centre, axis=1) - self.radius)
-
-
-Shape = Patch | Ring
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +41,24 @@ class Scene:
 _THRESHOLD_QUANTILES = np.linspace(0.4, 1, 121)
 
 
+def make_scene(
+    kind: str,
+    count: int = 3,
+    n_points: int | Sequence[int] = 60,
+    n_outliers: int = 60,
+    noise: float | Sequence[float] = 0.01,
+    *,
+    dimension: int | None = None,
+    seed: int = 0,
+) -> Scene:
+    """`count` shapes for the affinity named `kind`. The other parameters are those of `make_lines`."""
+    scenes = _scenes_of(kind)
+    width = dimension or scenes.dimension
+    return Scene(
+        *scatter(lambda rng: scenes.random_shape(rng, width), count, n_points, n_outliers, noise, width, seed)
+    )
+
+
 def make_lines(
     n_lines: int = 3,
     n_points: int | Sequence[int] = 30,
@@ -97,14 +76,7 @@ def make_lines(
     """
     if dimension < 2:
         raise InputError(f"Lines need at least 2 dimensions, got {dimension}.")
-
-    def segment(rng: np.random.Generator) -> Shape:
-        while True:
-            start, end = rng.uniform(-1, 1, (2, dimension))
-            if np.linalg.norm(end - start) > SHORTEST_SEGMENT:
-                return Patch((start + end) / 2, (end - start)[None] / 2)
-
-    return Scene(*scatter(segment, n_lines, n_points, n_outliers, noise, dimension, seed))
+    return make_scene("line", n_lines, n_points, n_outliers, noise, dimension=dimension, seed=seed)
 
 
 def make_circles(
@@ -116,12 +88,7 @@ def make_circles(
     seed: int = 0,
 ) -> Scene:
     """Circles of radius 0.25 to 0.7 inside [-1, 1]². The parameters are those of `make_lines`."""
-
-    def circle(rng: np.random.Generator) -> Shape:
-        radius = rng.uniform(0.25, 0.7)
-        return Ring(rng.uniform(radius - 1, 1 - radius, 2), radius)
-
-    return Scene(*scatter(circle, n_circles, n_points, n_outliers, noise, 2, seed))
+    return make_scene("circle", n_circles, n_points, n_outliers, noise, seed=seed)
 
 
 def make_planes(
@@ -133,38 +100,21 @@ def make_planes(
     seed: int = 0,
 ) -> Scene:
     """Rectangles with sides of 1.1 to 1.6 inside [-1, 1]³. The parameters are those of `make_lines`."""
-
-    def rectangle(rng: np.random.Generator) -> Shape:
-        while True:
-            axes = np.linalg.qr(rng.normal(size=(3, 2)))[0].T * rng.uniform(0.55, 0.8, (2, 1))
-            room = 1 - np.abs(axes).sum(axis=0)
-            if room.min() > 0:
-                return Patch(rng.uniform(-room, room), axes)
-
-    return Scene(*scatter(rectangle, n_planes, n_points, n_outliers, noise, 3, seed))
+    return make_scene("plane", n_planes, n_points, n_outliers, noise, seed=seed)
 
 
-def labelled_scene(
-    points: ArrayLike, labels: ArrayLike, kind: Literal["line", "circle", "plane"] = "line"
-) -> Scene:
+def labelled_scene(points: ArrayLike, labels: ArrayLike, kind: str = "line") -> Scene:
     """A labelled point set as a scene, each true shape fitted to its points in least squares."""
     points, labels = np.asarray(points, np.float64), np.asarray(labels)
     names = np.unique(labels[labels >= 0])
-    models = [_fitted(points[labels == name], kind) for name in names]
+    models = [_scenes_of(kind).fitted_shape(points[labels == name]) for name in names]
     return Scene(points, np.where(labels >= 0, np.searchsorted(names, labels), -1), models)
 
 
-def _fitted(points: Floats, kind: str) -> Shape:
-    mean = points.mean(axis=0)
-    offsets = points - mean
-    if kind == "circle":
-        squares = (offsets**2).sum(axis=1)
-        centre = np.linalg.lstsq(2 * offsets, squares - squares.mean())[0]
-        return Ring(mean + centre, float(np.linalg.norm(offsets - centre, axis=1).mean()))
-    directions = np.linalg.svd(offsets, full_matrices=False)[2][: 1 if kind == "line" else 2]
-    along = offsets @ directions.T
-    low, high = along.min(axis=0), along.max(axis=0)
-    return Patch(mean + (low + high) / 2 @ directions, directions * (high - low)[:, None] / 2)
+def _scenes_of(kind: str) -> Scenes:
+    if scenes := kind_of(kind).scenes:
+        return scenes
+    raise InputError(f'The "{kind}" affinity has no generated scenes.')
 
 
 class Drawable(Protocol):
@@ -188,12 +138,14 @@ def scatter(
         raise InputError(
             f"Shapes, outliers and seed must be at least 0, got {count}, {n_outliers} and {seed}."
         )
-    if count > MAX_SHAPES:
-        raise TooLargeError(f"A scene has at most {MAX_SHAPES:,} shapes, got {count:,}.")
+    if count > limits.SCENE_SHAPES:
+        raise TooLargeError(f"A scene has at most {limits.SCENE_SHAPES:,} shapes, got {count:,}.")
     sizes, noises = _one_each(n_points, count, "n_points", 1), _one_each(noise, count, "noise", 0)
     total = int(sizes.sum()) + n_outliers
-    if total * dimension > MAX_COORDINATES:
-        raise TooLargeError(f"A scene has at most {MAX_COORDINATES // dimension:,} points, got {total:,}.")
+    if total * dimension > limits.SCENE_COORDINATES:
+        raise TooLargeError(
+            f"A scene has at most {limits.SCENE_COORDINATES // dimension:,} points, got {total:,}."
+        )
 
     # A stream for each part: changing one leaves the others where they were.
     shuffler, background, *streams = np.random.default_rng(seed).spawn(2 + count)

@@ -8,10 +8,11 @@ from scipy.interpolate import CubicSpline
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from hyperclust import limits
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.io.contours import along, trace_outline
-from hyperclust.matching.points import MAX_POINTS, MIN_POINTS
+from hyperclust.matching.points import MIN_POINTS
 
 # Each drawing is a closed spline through these places, written as x + yj.
 _DRAWINGS = {
@@ -120,8 +121,8 @@ def make_matching(
         transform: A 3 x 3 map. By default a random one of condition number under 3, mirrored half the time.
         seed: The same seed gives the same scene.
     """
-    if n_points > MAX_POINTS:
-        raise TooLargeError(f"n_points must be at most {MAX_POINTS:,}; got {n_points:,}.")
+    if n_points > limits.MATCHED_POINTS:
+        raise TooLargeError(f"n_points must be at most {limits.MATCHED_POINTS:,}; got {n_points:,}.")
     if n_points < MIN_POINTS:
         raise InputError(f"n_points must be at least {MIN_POINTS}; got {n_points}.")
     corners = outline(shape) if isinstance(shape, str) else shape

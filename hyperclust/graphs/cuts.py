@@ -10,15 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from hyperclust import limits
 from hyperclust.affinities.adjacency import Adjacency
 from hyperclust.affinities.hypergraph import as_adjacency
 from hyperclust.arrays import Indices
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.graphs.candidates import Cluster, Cut, CutFinder, Sweep
 from hyperclust.graphs.stopping import StoppingRule
-
-# Each unconnected piece is a leaf of the tree, however small.
-MAX_PIECES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,8 +90,13 @@ def sparse_cut_clustering(
     if max_conductance != "auto" and not (isinstance(max_conductance, Real) and 0 <= max_conductance <= 1):
         raise InputError(f"max_conductance must be 'auto' or a number from 0 to 1; got {max_conductance!r}.")
     graph = as_adjacency(graph, weight)
-    if len(graph.nodes) > MAX_PIECES and (pieces := connected_components(graph.matrix)[0]) > MAX_PIECES:
-        raise TooLargeError(f"The graph has {pieces:,} unconnected pieces; the limit is {MAX_PIECES:,}.")
+    if (
+        len(graph.nodes) > limits.GRAPH_PIECES
+        and (pieces := connected_components(graph.matrix)[0]) > limits.GRAPH_PIECES
+    ):
+        raise TooLargeError(
+            f"The graph has {pieces:,} unconnected pieces; the limit is {limits.GRAPH_PIECES:,}."
+        )
     if max_conductance == "auto":
         splits = _explanatory_splits(graph)
         limit = max((split.conductance for split in splits), default=0.0)

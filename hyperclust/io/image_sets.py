@@ -12,13 +12,13 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from PIL import Image
 
+from hyperclust import limits
 from hyperclust.arrays import Floats, Indices
 from hyperclust.datasets.image_set import ImageSet
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.io.images import IMAGE_SUFFIXES, decode_image
-from hyperclust.io.text import MAX_UNPACKED_BYTES, read_bytes
+from hyperclust.io.text import read_bytes
 
-MAX_IMAGES = 5_000
 # Finer detail than this adds time and tells people apart no better.
 LONGEST_SIDE = 64
 _YALE_NAME = re.compile(r"yaleB(\d+)_P\d+A([+-]\d+)E([+-]\d+)", re.IGNORECASE)
@@ -46,8 +46,8 @@ def read_images(files: Iterable[File]) -> ImageSet:
         if not _is_wanted(name):
             strays.append(name)
             continue
-        if len(decoded) + len(problems) == MAX_IMAGES:
-            raise TooLargeError(f"There are more than {MAX_IMAGES:,} images, which is the limit.")
+        if len(decoded) + len(problems) == limits.IMAGES:
+            raise TooLargeError(f"There are more than {limits.IMAGES:,} images, which is the limit.")
         try:
             decoded.append((name, decode_image(data, name, max_side=LONGEST_SIDE)))
         except InputError as error:
@@ -92,9 +92,12 @@ def _unpacked(name: str, data: bytes) -> Iterator[File]:
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-            if sum(entry.file_size for entry in entries if _is_wanted(entry.filename)) > MAX_UNPACKED_BYTES:
+            if (
+                sum(entry.file_size for entry in entries if _is_wanted(entry.filename))
+                > limits.UNPACKED_BYTES
+            ):
                 raise TooLargeError(
-                    f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6:,} MB, the limit."
+                    f"{name} unpacks to more than {limits.UNPACKED_BYTES // 10**6:,} MB, the limit."
                 )
             for entry in entries:
                 inner = entry.filename.replace("\\", "/")

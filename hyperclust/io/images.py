@@ -5,10 +5,10 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, ImageOps
 
+from hyperclust import limits
 from hyperclust.arrays import Floats
 from hyperclust.errors import InputError, TooLargeError
 
-MAX_PIXELS = 80_000_000
 IMAGE_SUFFIXES = ("png", "jpg", "jpeg", "pgm", "ppm", "pbm", "pnm", "bmp", "gif", "tif", "tiff", "webp")
 # Pillow knows many more formats, and hands some (EPS) to an outside program.
 _FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP")
@@ -19,12 +19,12 @@ def decode_image(data: bytes, name: str, *, colour: bool = False, max_side: int 
 
     It is turned upright by its EXIF tag, and shrunk until neither side exceeds `max_side`.
     Transparent parts become white or black, whichever stands out from the rest.
-    `name` appears in the message if the file is corrupt or has more than `MAX_PIXELS` pixels.
+    `name` appears in the message if the file is corrupt or has more than `limits.IMAGE_PIXELS` pixels.
     """
-    too_large = f"{name} has more than {MAX_PIXELS:,} pixels, which is the limit."
+    too_large = f"{name} has more than {limits.IMAGE_PIXELS:,} pixels, which is the limit."
     try:
         with Image.open(BytesIO(data), formats=_FORMATS) as file:
-            if file.width * file.height > MAX_PIXELS:
+            if file.width * file.height > limits.IMAGE_PIXELS:
                 raise Image.DecompressionBombError
             if max_side:
                 # A JPEG decodes several times faster straight to a smaller size.

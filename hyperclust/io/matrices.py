@@ -13,14 +13,12 @@ import numpy as np
 import scipy.io
 from scipy import sparse
 
+from hyperclust import limits
 from hyperclust.affinities.adjacency import real_matrix, tally
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.io.fields import Lines
 from hyperclust.io.tables import read_table
-from hyperclust.io.text import MAX_UNPACKED_BYTES, decode
-
-# A header can declare any size in a few bytes.
-MAX_SIDE = 10_000_000
+from hyperclust.io.text import decode
 
 
 class NamedMatrix(NamedTuple):
@@ -68,11 +66,13 @@ def unpacked(data: bytes, name: str) -> tuple[bytes, str]:
     """The content and name of a gzipped file. Any other comes back as it is."""
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_UNPACKED_BYTES + 1)
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.UNPACKED_BYTES + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{name} is a damaged gzip file: {error}.") from error
-        if len(data) > MAX_UNPACKED_BYTES:
-            raise TooLargeError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20:,} MB.")
+        if len(data) > limits.UNPACKED_BYTES:
+            raise TooLargeError(
+                f"{name} unpacks to more than the limit of {limits.UNPACKED_BYTES >> 20:,} MB."
+            )
     return data, name.removesuffix(".gz")
 
 
@@ -89,8 +89,10 @@ def naming_file(name: str) -> Iterator[None]:
 
 def check_side(size: int) -> int:
     """A declared number of nodes, rows or columns, if it is within the limit."""
-    if size > MAX_SIDE:
-        raise TooLargeError(f"The file declares {size:,} nodes, rows or columns; the limit is {MAX_SIDE:,}.")
+    if size > limits.DECLARED_SIDE:
+        raise TooLargeError(
+            f"The file declares {size:,} nodes, rows or columns; the limit is {limits.DECLARED_SIDE:,}."
+        )
     return size
 
 

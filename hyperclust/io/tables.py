@@ -10,16 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hyperclust import limits
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.io.layout import COMMENT, Layout, find_layout, split
 from hyperclust.io.numbers import is_number, stray_text, to_numbers
 from hyperclust.io.text import decode
 
 TABLE_SUFFIXES = ("csv", "tsv", "txt", "xyz", "dat", "pts", "xlsx", "npy")
-MAX_ROWS = 10_000_000
-MAX_COLUMNS = 50_000
-MAX_CELLS = 100_000_000
-MAX_WORKBOOK_BYTES = 200 << 20
 # The layout is judged from this much of the top.
 _TOP_LINES, _TOP_CHARACTERS = 200, 200_000
 
@@ -49,10 +46,10 @@ def read_table(data: bytes, name: str) -> pd.DataFrame:
 
 
 def _check_size(rows: int, columns: int, name: str) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+    if rows > limits.TABLE_ROWS or columns > limits.TABLE_COLUMNS or rows * columns > limits.TABLE_CELLS:
         raise TooLargeError(
-            f"{name} is too large a table. The limits are {MAX_ROWS:,} rows, "
-            f"{MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells."
+            f"{name} is too large a table. The limits are {limits.TABLE_ROWS:,} rows, "
+            f"{limits.TABLE_COLUMNS:,} columns and {limits.TABLE_CELLS:,} cells."
         )
 
 
@@ -79,8 +76,11 @@ def _workbook_as_text(data: bytes, name: str) -> str:
 
     text = io.StringIO()
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_WORKBOOK_BYTES:
-            raise TooLargeError(f"{name} unpacks to over {MAX_WORKBOOK_BYTES >> 20} MB. Save it as CSV.")
+        if (
+            sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+            > limits.WORKBOOK_BYTES
+        ):
+            raise TooLargeError(f"{name} unpacks to over {limits.WORKBOOK_BYTES >> 20} MB. Save it as CSV.")
         sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
         for sheet in sheets:
             sheet.reset_dimensions()  # Stray formatting can claim a million empty rows.
@@ -105,8 +105,10 @@ def _read_text(text: str, name: str) -> pd.DataFrame:
     _check_size(text.count("\n") - _TOP_LINES, 1, name)
     top = list(islice(re.finditer(r"(?m)^[ \t,;]*[^\s,;].*", text), _TOP_LINES))
     top = top[:3] + [line for line in top[3:] if line.end() < _TOP_CHARACTERS]
-    if top and len(top[0][0]) > 40 * MAX_COLUMNS:
-        raise TooLargeError(f"{name} begins with a line too long for the limit of {MAX_COLUMNS:,} columns.")
+    if top and len(top[0][0]) > 40 * limits.TABLE_COLUMNS:
+        raise TooLargeError(
+            f"{name} begins with a line too long for the limit of {limits.TABLE_COLUMNS:,} columns."
+        )
     layout = find_layout([line[0] for line in top])
     if layout is None or layout.first == len(top):
         raise InputError(f"{name} holds no rows of numbers.")

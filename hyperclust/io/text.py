@@ -4,20 +4,19 @@ from pathlib import Path
 
 import charset_normalizer
 
+from hyperclust import limits
 from hyperclust.errors import InputError, TooLargeError
 
 # With the East Asian code pages among these, a Western file with one "µ" is taken for one of them.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
-MAX_FILE_BYTES = 1 << 30
-MAX_UNPACKED_BYTES = 1 << 30
 
 
 def read_bytes(path: str | Path) -> bytes:
     """The content of a file that the user named on the command line or in Python."""
     try:
         with Path(path).open("rb") as file:
-            if Path(path).stat().st_size > MAX_FILE_BYTES:
-                raise TooLargeError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20:,} MB.")
+            if Path(path).stat().st_size > limits.FILE_BYTES:
+                raise TooLargeError(f"{path} is larger than the limit of {limits.FILE_BYTES >> 20:,} MB.")
             return file.read()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error

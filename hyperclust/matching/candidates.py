@@ -5,11 +5,10 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hyperclust import limits
 from hyperclust.arrays import Indices, Mask
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.matching.points import MAX_POINTS, PointSet
-
-MAX_CANDIDATES = 200_000
+from hyperclust.matching.points import PointSet
 
 
 def checked_candidates(candidates: ArrayLike, source: PointSet, target: PointSet) -> Indices:
@@ -21,8 +20,8 @@ def checked_candidates(candidates: ArrayLike, source: PointSet, target: PointSet
         raise InputError(f"{expected}: {error}.") from error
     if rows.ndim != 2 or rows.shape[1] != 2 or not len(rows) or (rows != rows.round()).any():
         raise InputError(f"{expected}; got {rows.size} numbers of shape {rows.shape}.")
-    if len(rows) > MAX_CANDIDATES:
-        raise TooLargeError(f"There are {len(rows):,} candidates; the limit is {MAX_CANDIDATES:,}.")
+    if len(rows) > limits.CANDIDATES:
+        raise TooLargeError(f"There are {len(rows):,} candidates; the limit is {limits.CANDIDATES:,}.")
     for name, column, side in (("source", rows[:, 0], source), ("target", rows[:, 1], target)):
         outside = column[(column < 0) | (column >= len(side.given))]
         if len(outside):
@@ -34,7 +33,7 @@ def checked_candidates(candidates: ArrayLike, source: PointSet, target: PointSet
 
 def is_among(pairs: Indices, others: Indices) -> Mask:
     """Which of `pairs` are also in `others`."""
-    return np.isin(pairs @ [MAX_POINTS, 1], others @ [MAX_POINTS, 1])
+    return np.isin(pairs @ [limits.MATCHED_POINTS, 1], others @ [limits.MATCHED_POINTS, 1])
 
 
 def to_points(rows: Indices, source: PointSet, target: PointSet) -> Indices:

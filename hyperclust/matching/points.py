@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
+from hyperclust import limits
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError, TooLargeError
 
 MIN_POINTS = 4
-MAX_POINTS = 20_000
 # Thinner than this against its length, a set is a line written with a few decimals.
 THINNEST = 1e-4
 # A point this many times farther out than three quarters of the set does not shape the frame.
@@ -100,8 +100,10 @@ def _checked(values: ArrayLike, name: str) -> Floats:
         raise InputError(f"{name} must hold numbers only: {error}.") from error
     if points.ndim != 2 or points.shape[1] != 2:
         raise InputError(f"{name} must have one point a row and two columns; its shape is {points.shape}.")
-    if len(points) > MAX_POINTS:
-        raise TooLargeError(f"{name} has {len(points):,} points; matching takes at most {MAX_POINTS:,}.")
+    if len(points) > limits.MATCHED_POINTS:
+        raise TooLargeError(
+            f"{name} has {len(points):,} points; matching takes at most {limits.MATCHED_POINTS:,}."
+        )
     unusable = np.flatnonzero(~(np.abs(points) < 1e100).all(axis=1))
     if len(unusable):
         raise InputError(f"{name} has a missing (NaN) or infinite coordinate in row {unusable[0]}.")

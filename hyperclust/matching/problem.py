@@ -7,6 +7,7 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hyperclust import limits
 from hyperclust.affinities.subsets import subsets
 from hyperclust.affinities.triangles import TriangleAffinity
 from hyperclust.arrays import Floats, Indices
@@ -25,8 +26,6 @@ from hyperclust.solver.priors import smallest_size
 from hyperclust.solver.replicator import play
 from hyperclust.solver.trace import Trace
 
-# The plain method and the game weigh hyperedges among all candidates: 50 points against 50.
-MAX_PLAIN_CANDIDATES = 2_500
 # On large sets the core is found among the candidates of a few points that lie far apart.
 CORE_SIZE = 24
 CORE_POINTS = 40
@@ -163,9 +162,9 @@ class MatchingProblem:
         """The affinity among all candidates."""
         allowed, shape = self.sides.allowed, (len(self.source), len(self.target))
         count = shape[0] * shape[1] if allowed is None else len(allowed)
-        if count > MAX_PLAIN_CANDIDATES:
+        if count > limits.PLAIN_CANDIDATES:
             raise TooLargeError(
-                f"The paper's plain method and the clustering game take at most {MAX_PLAIN_CANDIDATES:,} "
+                f"The paper's plain method and the clustering game take at most {limits.PLAIN_CANDIDATES:,} "
                 f"candidate matches, or 50 points against 50; there are {count:,}."
             )
         return self._affinity(np.argwhere(np.ones(shape)) if allowed is None else allowed, sigma)

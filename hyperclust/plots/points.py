@@ -5,9 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from hyperclust.affinities.circle import Circle
-from hyperclust.affinities.line import Line
-from hyperclust.affinities.plane import Plane
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.result import Cluster
 from hyperclust.plots.support import key_traces, magnification, support_of
@@ -195,33 +192,18 @@ def _add_scale_bar(layout: dict[str, Any], sigma: float) -> None:
 
 def _model(model: Any, label: int, sigma: float | None, solid: bool) -> list[dict[str, Any]]:
     """A model's curve or outline, over a band of ±σ_d in the plane or a translucent face in space."""
-    if isinstance(model, Line):
-        curve, normals = model.ends, np.array([-model.direction[1], model.direction[0]])
-    elif isinstance(model, Circle):
-        start, stop = model.arc
-        angles = np.linspace(start, stop if stop > start else stop + 2 * np.pi, 90)
-        normals = np.column_stack([np.cos(angles), np.sin(angles)])
-        curve = model.centre + model.radius * normals
-    elif isinstance(model, Plane):
-        curve = np.vstack([model.outline, model.outline[:1]])
-    else:
+    if not hasattr(model, "sketch"):
         return []
+    sketch = model.sketch()
+    curve = sketch.curve
     common = {"legendgroup": str(label), "showlegend": False, "hoverinfo": "skip"}
     line = {"type": "scatter3d" if solid else "scatter", "mode": "lines"} | common
     traces = [line | _coordinates(curve) | {"line": {"color": colour(label), "width": 3 if solid else 1.5}}]
-    if isinstance(model, Plane):
-        fan = np.arange(1, len(model.outline) - 1)
-        face = {
-            "type": "mesh3d",
-            "i": 0 * fan,
-            "j": fan,
-            "k": fan + 1,
-            "color": colour(label),
-            "opacity": 0.18,
-        }
-        traces.append(common | face | _coordinates(model.outline))
-    elif sigma and not solid:
-        band = np.vstack([curve + sigma * normals, (curve - sigma * normals)[::-1]])
+    if sketch.faces is not None:
+        face = {"type": "mesh3d", "color": colour(label), "opacity": 0.18}
+        traces.append(common | face | _coordinates(curve) | dict(zip("ijk", sketch.faces.T, strict=True)))
+    elif sigma and sketch.normals is not None and not solid:
+        band = np.vstack([curve + sigma * sketch.normals, (curve - sigma * sketch.normals)[::-1]])
         fill = {"fill": "toself", "fillcolor": translucent(colour(label), 0.17), "line": {"width": 0}}
         traces.append(line | _coordinates(band) | fill)
     return traces

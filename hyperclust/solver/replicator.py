@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hyperclust import limits
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import TooLargeError
@@ -18,8 +19,6 @@ from hyperclust.solver.ascent import Maximum
 from hyperclust.solver.table import WeightTable, can_tabulate
 from hyperclust.solver.trace import MAX_ENTRIES, Trace
 
-MAX_VERTICES = 5_000
-MAX_LISTED_VERTICES = 100_000
 # The authors' code takes every vertex whose reward is this share of f, whether or not it holds any x.
 MEMBERSHIP = 0.98
 TOLERANCE = 1e-5
@@ -48,7 +47,7 @@ class Equilibrium(Maximum):
 
 def check_size(affinity: Affinity, n: int) -> None:
     """Refuse more vertices than the game can play on."""
-    limit = MAX_LISTED_VERTICES if affinity.is_listed else MAX_VERTICES
+    limit = limits.GAME_NODES if affinity.is_listed else limits.GAME_POINTS
     if n > limit:
         raise TooLargeError(
             f"The clustering game starts from every point, and takes at most {limit:,}; got {n:,}."

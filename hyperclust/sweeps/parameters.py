@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hyperclust import limits
 from hyperclust.arrays import Floats
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.parameters import number_or_auto
 
-MAX_VALUES = 1_000
 LABELS = {
     "sigma": "σ_d",
     "epsilon": "1/ε",
@@ -64,8 +64,8 @@ def _checked(name: str, value: Any) -> Value:
 def _spread(name: str, span: Span) -> list[float]:
     """Values are rounded so that they read well, and a page's controls can take them exactly."""
     first, last = (float(_checked(name, end)) for end in span[:2])
-    if span.steps > MAX_VALUES:
-        raise TooLargeError(f"A range has at most {MAX_VALUES:,} steps; {name} has {span.steps:,}.")
+    if span.steps > limits.SWEPT_VALUES:
+        raise TooLargeError(f"A range has at most {limits.SWEPT_VALUES:,} steps; {name} has {span.steps:,}.")
     steps = max(span.steps, 0)
     if name == "sigma":
         return _rounded(np.geomspace(first, last, steps))

@@ -9,13 +9,12 @@ from typing import Any
 
 import pandas as pd
 
+from hyperclust import limits
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.methods import METHODS
 from hyperclust.parameters import boolean
 from hyperclust.sweeps.parameters import Value, checked_values
 from hyperclust.sweeps.tasks import TASKS, Outcome, OwnData, Run, Task
-
-MAX_ROWS = 500_000
 
 #: A method, a trial, and a value for each parameter in the task's order.
 Key = tuple[str, int, tuple[Value, ...]]
@@ -90,7 +89,7 @@ def make_plan(
     trials: int = 10,
     seed: int = 0,
     count_given: bool = False,
-    max_rows: int = MAX_ROWS,
+    max_rows: int = limits.SWEEP_RESULTS,
 ) -> Plan:
     """Check the arguments of `sweep`."""
     if isinstance(task, str):

@@ -1,15 +1,16 @@
 """What a sweep runs on. A task makes one trial's scene, gives it to a method and scores the result."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from hyperclust.affinities.registry import generated, kind_of
 from hyperclust.arrays import Floats, Indices
 from hyperclust.datasets.faces import make_faces
-from hyperclust.datasets.points import Scene, make_circles, make_lines, make_planes
+from hyperclust.datasets.points import make_scene
 from hyperclust.datasets.shapes import make_matching
 from hyperclust.errors import InputError
 from hyperclust.matching import MatchingProblem
@@ -85,22 +86,22 @@ def _outcome(fit: Any, truth: Indices | None, positions: Floats, **more: float) 
 
 
 class Shapes(Task):
-    """Lines, circles or planes among uniform outliers."""
+    """Lines, or any other kind that has scenes, among uniform outliers."""
 
-    def __init__(self, affinity: str, make: Callable[..., Scene], n_points: int) -> None:
-        self.affinity, self.make = affinity, make
+    def __init__(self, affinity: str) -> None:
+        self.affinity = affinity
         self.parameters = {
             "sigma": Parameter("auto", Span(0.005, 0.14, 8)),
             "epsilon": Parameter("auto", Span(1 / 5, 1 / 50, 10)),
             "noise": Parameter(0.01, Span(0.01, 0.08, 8)),
             "outliers": Parameter(60, Span(0, 200, 6)),
             "count": Parameter(3, Span(1, 6, 6)),
-            "points": Parameter(n_points, Span(10, 60, 6)),
+            "points": Parameter(30, Span(10, 60, 6)),
         }
 
     def run(self, run: Run) -> Outcome:
         count, size, outliers, noise = (run.values[name] for name in ("count", "points", "outliers", "noise"))
-        scene = self.make(count, size, outliers, noise, seed=run.seed)
+        scene = make_scene(self.affinity, count, size, outliers, noise, seed=run.seed)
         return _outcome(
             _fit(run, self.affinity, scene.points, count or None), scene.labels, scene.points[:, :2]
         )
@@ -187,8 +188,8 @@ class OwnData(Task):
             raise InputError(f"The data must be a table of numbers, one point a row: {error}.") from None
         if self.rows.ndim != 2 or not self.rows.size or not np.isfinite(self.rows).all():
             raise InputError(f"The data must be a table of finite numbers; got shape {self.rows.shape}.")
-        if not isinstance(self.affinity, str) or self.affinity == "precomputed":
-            raise InputError("A sweep draws subsets of the rows, so it needs a built-in affinity on points.")
+        if not kind_of(self.affinity).takes_rows:
+            raise InputError("A sweep draws subsets of the rows, so it needs an affinity that takes rows.")
         n = len(self.rows)
         if self.truth is not None and np.shape(self.truth) != (n,):
             raise InputError(f"truth must hold one label for each of the {n} rows.")
@@ -198,7 +199,7 @@ class OwnData(Task):
         )
         self.measures = ("stability", "clusters") if self.truth is None else ("f", "stability", "clusters")
         spread = np.ptp(np.quantile(self.rows, [0.05, 0.95], axis=0), axis=0).max() or 1.0
-        scale = 1.0 if self.affinity == "subspace" else float(f"{spread:.1g}")
+        scale = 1.0 if kind_of(self.affinity).data == "directions" else float(f"{spread:.1g}")
         self.parameters = {
             "sigma": Parameter("auto", Span(scale / 1000, scale / 10, 7)),
             "epsilon": Parameter("auto", Span(1 / 5, 1 / min(max(n // 4, 6), 40), 6)),
@@ -216,9 +217,7 @@ class OwnData(Task):
 
 
 TASKS: dict[str, Task] = {
-    "lines": Shapes("line", make_lines, 30),
-    "circles": Shapes("circle", make_circles, 30),
-    "planes": Shapes("plane", make_planes, 30),
+    **{name: Shapes(affinity) for name, affinity in generated().items()},
     "faces": Faces(),
     "matching": Matching(),
 }

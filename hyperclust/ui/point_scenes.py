@@ -1,12 +1,12 @@
 """The Lines page's data: generated, drawn or uploaded, each with the code that makes it again."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from hyperclust.affinities.registry import generated, kind_of
 from hyperclust.arrays import Floats, Indices
-from hyperclust.datasets.points import Scene, make_circles, make_lines, make_planes
+from hyperclust.datasets.points import make_scene
 from hyperclust.datasets.strokes import make_drawing
 from hyperclust.io.columns import PointTable
 from hyperclust.ui import controls
@@ -14,11 +14,6 @@ from hyperclust.ui.controls import Preset
 from hyperclust.ui.drawing import drawing_controls
 from hyperclust.ui.uploads import table_code, table_upload
 
-GENERATORS: dict[str, Callable[..., Scene]] = {
-    "lines": make_lines,
-    "circles": make_circles,
-    "planes": make_planes,
-}
 PRESETS = {
     "The paper's scene": Preset("Three lines among 60 outliers, found with nothing told."),
     "Mostly outliers": Preset("Over three points in four are clutter, and stay grey.", {"outliers": 300}),
@@ -55,8 +50,9 @@ class PointScene:
 
 def point_scene(source: str, shape: str) -> PointScene | None:
     """Draw the controls of a source of data, and return its scene; None while no file is uploaded."""
+    affinity = generated()[shape]
     if source == "upload":
-        data = table_upload("Table of points", "_points_file", {"circles": 2, "planes": 3}.get(shape))
+        data = table_upload("Table of points", "_points_file", kind_of(affinity).columns)
         return None if data is None else PointScene(data, *table_code(data))
     if source == "draw":
         drawing = drawing_controls()
@@ -65,7 +61,7 @@ def point_scene(source: str, shape: str) -> PointScene | None:
             f"Number of {shape}", "count", 0, 10, 3, help="With none, the scene is pure noise."
         )
     size = controls.slider(
-        f"Points per {shape[:-1]}", "points", 5, 200, 30, help="The size of each true cluster."
+        f"Points per {kind_of(affinity).noun}", "points", 5, 200, 30, help="The size of each true cluster."
     )
     noise = controls.slider(
         "Noise",
@@ -88,11 +84,11 @@ def point_scene(source: str, shape: str) -> PointScene | None:
             "from hyperclust.datasets.strokes import make_drawing\n\n"
             f"points, _ = make_drawing({drawing!r}, {arguments})",
         )
-    scene = GENERATORS[shape](count, size, outliers, noise, seed=seed)
+    scene = make_scene(affinity, count, size, outliers, noise, seed=seed)
     return PointScene(
         _as_table(scene.points, scene.labels),
-        f"from hyperclust.datasets.points import make_{shape}\n\n"
-        f"points = make_{shape}({count}, {arguments}).points",
+        f"from hyperclust.datasets.points import make_scene\n\n"
+        f"points = make_scene({affinity!r}, {count}, {arguments}).points",
     )
 
 

@@ -11,7 +11,7 @@ import streamlit as st
 
 
 def _load() -> None:
-    for module in ("hyperclust.clustering.ensemble", "hyperclust.ui.views"):
+    for module in ("hyperclust.clustering.estimator", "hyperclust.ui.views"):
         import_module(module)
     gc.freeze()  # Modules live for ever: spare the collector from walking them under a slider.
 

@@ -10,6 +10,8 @@ from typing import Any
 
 import streamlit as st
 
+from hyperclust import limits
+from hyperclust.affinities.registry import kinds
 from hyperclust.errors import InputError
 from hyperclust.methods import METHODS
 from hyperclust.plots.sweeps import shown
@@ -24,10 +26,11 @@ from hyperclust.ui.parameters import EPSILON_HELP, SIGMA_HELP
 from hyperclust.ui.state import current_run
 from hyperclust.ui.uploads import table_upload
 
-MAX_ROWS = 10_000
 OWN = "own data"
-_AFFINITIES = {"line": None, "circle": 2, "plane": 3, "gaussian": None, "subspace": None}
-_AFFINITIES |= {"homography": 4, "fundamental": 4}
+# The usual choice comes first.
+_AFFINITIES = dict.fromkeys(["line"]) | {
+    name: kind.columns for name, kind in kinds().items() if kind.takes_rows
+}
 # The ranges that the pages themselves take, so that every cell can be opened.
 _RANGES: dict[str, Any] = {
     "sigma": (1e-12, 1e12),
@@ -166,7 +169,7 @@ def sweep_request() -> Request:
     given |= _fixed(prefix, task, given)
     # The menu is otherwise drawn as the page ends, which a long sweep puts off.
     current_run().pending.pop("_preset")()
-    plan = make_plan(task, given, methods, trials, seed, told, MAX_ROWS)
+    plan = make_plan(task, given, methods, trials, seed, told, limits.PAGE_SWEEP_RESULTS)
     if any(len(plan.values[axis]) < 2 for axis in axes):
         raise InputError("A swept range needs two different ends.")
     chosen = (each.claims for each in EXPERIMENTS.values() if each.title == st.session_state["_preset"])

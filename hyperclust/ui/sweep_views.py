@@ -12,6 +12,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from hyperclust import AffinityClustering
+from hyperclust.affinities.registry import generated
 from hyperclust.methods import METHODS
 from hyperclust.plots.strip import strip_figure
 from hyperclust.plots.sweeps import MEASURES, spelled
@@ -28,7 +29,7 @@ from hyperclust.ui.sweep_controls import Request
 REDRAW_SECONDS = 0.8
 # For each task: its page, the parameters that the page names otherwise, and its other settings.
 _PAGES: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
-    **{shape: ("pages/1_Lines.py", {}, {"shape": shape}) for shape in ("lines", "circles", "planes")},
+    **{shape: ("pages/1_Lines.py", {}, {"shape": shape}) for shape in generated()},
     "faces": ("pages/2_Faces.py", {"count": "people", "points": "images"}, {}),
     "matching": ("pages/3_Matching.py", {"outliers": "clutter"}, {"map": "random"}),
 }

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from scipy.optimize import least_squares
 
-from hyperclust.affinities.registry import AFFINITIES
+from hyperclust.affinities.registry import kinds
 from hyperclust.datasets.views import make_motions, make_walls
 
-WIDTHS = {"gaussian": 3, "line": 2, "circle": 2, "plane": 3, "homography": 4, "fundamental": 4}
+GEOMETRIC = {name: kind for name, kind in kinds().items() if hasattr(kind.make, "through")}
+AFFINITIES = {name: kind.make for name, kind in GEOMETRIC.items()}
+WIDTHS = {name: kind.columns or 3 for name, kind in GEOMETRIC.items()}
 
 
 def distances_to_flat(points, dimension):
@@ -65,7 +67,7 @@ def test_weights_are_symmetric_and_a_model_passes_through_its_tuple(name):
     assert np.take_along_axis(squared, tuples[:, :-1], axis=1).max() < 1e-12
 
 
-@pytest.mark.parametrize("name", ["gaussian", "line", "circle", "plane"])
+@pytest.mark.parametrize("name", [name for name, kind in GEOMETRIC.items() if kind.data != "matches"])
 def test_the_fast_tables_equal_the_weights(name):
     affinity = AFFINITIES[name](np.random.default_rng(1).normal(size=(9, WIDTHS[name]))).with_sigma(0.5)
     vertices = np.array([7, 0, 3, 8, 2, 5])

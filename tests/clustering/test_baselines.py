@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from hyperclust import CliqueAveraging, ClusteringGame, Hypergraph
 from hyperclust.affinities.line import LineAffinity
-from hyperclust.clustering.pair_weights import pair_means
+from hyperclust.clustering.baselines.pair_weights import pair_means
 from hyperclust.datasets.points import make_circles, make_lines
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.metrics import f_measure
@@ -46,7 +46,7 @@ def test_sampled_pair_means_estimate_the_exact_ones(monkeypatch):
     affinity = LineAffinity(make_lines(n_points=15, n_outliers=15).points).with_sigma(0.05)
     exact = pair_means(affinity, np.random.default_rng(0))
     monkeypatch.setattr(table, "MAX_WEIGHTS", 0)
-    monkeypatch.setattr("hyperclust.clustering.pair_weights.SAMPLED_HEADS", 900)
+    monkeypatch.setattr("hyperclust.clustering.baselines.pair_weights.SAMPLED_HEADS", 900)
     sampled = pair_means(affinity, np.random.default_rng(0))
     assert sampled.mean() == pytest.approx(exact.mean(), rel=0.05)
     assert np.corrcoef(exact.ravel(), sampled.ravel())[0, 1] > 0.9

@@ -17,7 +17,7 @@ from hyperclust import (
     Objective,
     match_points,
 )
-from hyperclust.clustering.one_round import OneRound
+from hyperclust.clustering.baselines.one_round import OneRound
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.points import make_circles, make_lines, make_planes
 from hyperclust.datasets.shapes import make_matching

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from hyperclust import AffinityClustering, Hypergraph
-from hyperclust.affinities.explicit import ExplicitAffinity
+from hyperclust.affinities.precomputed import ExplicitAffinity
 from hyperclust.datasets.graphs import make_communities
 from hyperclust.errors import TooLargeError
 from hyperclust.metrics import f_measure

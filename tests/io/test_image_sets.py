@@ -7,7 +7,6 @@ from PIL import Image
 from hyperclust import AffinityClustering
 from hyperclust.datasets.faces import make_faces
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.io import image_sets
 from hyperclust.io.image_sets import read_image_set, read_images
 from hyperclust.metrics import f_measure
 
@@ -59,8 +58,8 @@ def test_unreadable_input_is_named(name, cause):
         read_images([(name, b"words")])
 
 
-@pytest.mark.parametrize("limit", ["MAX_IMAGES", "MAX_UNPACKED_BYTES"])
+@pytest.mark.parametrize("limit", ["IMAGES", "UNPACKED_BYTES"])
 def test_limits(yale, limit, monkeypatch):
-    monkeypatch.setattr(image_sets, limit, 5)
+    monkeypatch.setattr(f"hyperclust.limits.{limit}", 5)
     with pytest.raises(TooLargeError):
         read_image_set(shutil.make_archive(yale, "zip", yale))

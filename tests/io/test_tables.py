@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.io import tables
 from hyperclust.io.columns import AmbiguousColumnsError, read_points
 
 POINTS = [[0.5, -1.25], [1234.5, 2.125], [-0.75, 3.5], [2.25, 0.018]]
@@ -126,7 +125,7 @@ def test_a_bad_file_is_named_with_its_cause(content, cause):
 
 @pytest.mark.parametrize("spelling", ["tabs", "npy", "xlsx"])
 def test_the_limit_on_rows(spelling, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_ROWS", 3)
+    monkeypatch.setattr("hyperclust.limits.TABLE_ROWS", 3)
     with pytest.raises(TooLargeError, match="limits are 3 rows"):
         read(SPELLINGS[spelling])
 

@@ -9,8 +9,8 @@ import pytest
 
 from hyperclust import AffinityClustering, Hypergraph
 from hyperclust.affinities.custom import CustomAffinity
-from hyperclust.affinities.explicit import ExplicitAffinity
 from hyperclust.affinities.line import LineAffinity
+from hyperclust.affinities.precomputed import ExplicitAffinity
 from hyperclust.affinities.subsets import subsets
 from hyperclust.datasets.points import make_lines
 from hyperclust.solver.ascent import ascend, attainable

@@ -5,7 +5,7 @@ from math import comb, log
 import numpy as np
 from scipy.special import gammaln, logsumexp, rel_entr
 
-from hyperclust.affinities.explicit import ExplicitAffinity
+from hyperclust.affinities.precomputed import ExplicitAffinity
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.evidence import link_kernels
 from hyperclust.clustering.evidence.base import Evidence, Group

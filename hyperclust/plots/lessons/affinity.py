@@ -7,8 +7,8 @@ from math import comb
 import numpy as np
 
 from hyperclust.arrays import Indices
-from hyperclust.clustering.averaging import CliqueAveraging
-from hyperclust.clustering.ensemble import AffinityClustering
+from hyperclust.clustering.baselines.averaging import CliqueAveraging
+from hyperclust.clustering.estimator import AffinityClustering
 from hyperclust.plots.lessons.exhibit import (
     LEFT,
     RIGHT,

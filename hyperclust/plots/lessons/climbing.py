@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from hyperclust.arrays import Indices
-from hyperclust.clustering.game import ClusteringGame
+from hyperclust.clustering.baselines.game import ClusteringGame
 from hyperclust.plots.lessons.exhibit import (
     LEFT,
     RIGHT,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hyperclust.affinities.hypergraph import Hypergraph, as_adjacency, as_hypergraph
 from hyperclust.arrays import Floats, Indices
-from hyperclust.clustering.ensemble import AffinityClustering
+from hyperclust.clustering.estimator import AffinityClustering
 from hyperclust.datasets.graphs import classic_graph, make_communities
 from hyperclust.graphs import dense_submatrix, densest_subgraph, sparse_cut_clustering
 from hyperclust.plots.lessons.exhibit import LEFT, RIGHT, Exhibit

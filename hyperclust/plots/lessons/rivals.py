@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.cluster import KMeans
 
-from hyperclust.clustering.averaging import CliqueAveraging
-from hyperclust.clustering.ensemble import AffinityClustering
+from hyperclust.clustering.baselines.averaging import CliqueAveraging
+from hyperclust.clustering.estimator import AffinityClustering
 from hyperclust.datasets.strokes import MAX_CORNERS, add_stroke
 from hyperclust.metrics import aligned_labels, f_measure
 from hyperclust.plots.lessons.exhibit import LEFT, RIGHT, WHOLE, Exhibit, Stage, counted, marks

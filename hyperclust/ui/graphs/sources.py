@@ -9,6 +9,7 @@ import joblib
 import pandas as pd
 import streamlit as st
 
+from hyperclust import limits
 from hyperclust.affinities.adjacency import Adjacency
 from hyperclust.affinities.hypergraph import Hypergraph, as_adjacency, as_hypergraph
 from hyperclust.arrays import Floats, Indices
@@ -25,7 +26,6 @@ from hyperclust.ui.state import plain, remember
 Result = TypeVar("Result")
 
 PLANTED, UPLOAD = "Planted communities", "Your own file"
-MAX_NODES, MAX_EDGES = 300_000, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -173,10 +173,10 @@ def _upload_controls() -> Callable[[], Source]:
 def _source(make: Callable[[], GraphScene], code: str, file_id: str = "") -> Source:
     key = joblib.hash((code, file_id))
     source = remember("graph", key, lambda: Source(*make(), code, key, bool(file_id)), keep=1)
-    if len(source.graph.nodes) > MAX_NODES or len(source.graph.weights) > MAX_EDGES:
+    if len(source.graph.nodes) > limits.PAGE_NODES or len(source.graph.weights) > limits.PAGE_EDGES:
         raise TooLargeError(
-            f"The page takes up to {MAX_NODES:,} nodes and {MAX_EDGES:,} edges, and this graph has "
-            f"{len(source.graph.nodes):,} and {len(source.graph.weights):,}. Use the command line for it."
+            f"The page takes up to {limits.PAGE_NODES:,} nodes and {limits.PAGE_EDGES:,} edges, and this "
+            f"graph has {len(source.graph.nodes):,} and {len(source.graph.weights):,}. Use the command line."
         )
     if not source.graph.weights.any():
         raise InputError("The graph has no edges, so it has no dense groups.")

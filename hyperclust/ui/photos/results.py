@@ -7,10 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from hyperclust import AffinityClustering
-from hyperclust.affinities.circle import CircleAffinity
-from hyperclust.affinities.fundamental import FundamentalAffinity
-from hyperclust.affinities.homography import HomographyAffinity
-from hyperclust.affinities.line import LineAffinity
+from hyperclust.affinities.registry import kind_of
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.outlines import find_outlines
 from hyperclust.errors import InputError
@@ -26,9 +23,6 @@ from hyperclust.ui.parameters import AutoSlider
 from hyperclust.ui.photos.sources import EdgeScene, MatchScene
 from hyperclust.ui.state import remember
 
-ORDERS = {
-    kind.name: kind.order for kind in (LineAffinity, CircleAffinity, HomographyAffinity, FundamentalAffinity)
-}
 OUTLINE_SCRIPT = """from hyperclust.clustering.outlines import find_outlines
 {scene}
 found = find_outlines(
@@ -46,8 +40,6 @@ print("cluster", *{labels}, sep="\\n")
 _EXPLAINED = {
     "line": "Triplets of edge points vote for lines, which are cut into segments where the edge breaks off.",
     "circle": "Quadruples of edge points vote for circles, which are bold where the edge was seen.",
-    "homography": r"Matches on one plane obey one homography, $x_2 \sim H x_1$. Four fix it, so five vote.",
-    "fundamental": r"Matches on one rigid body obey one fundamental matrix, $x_2^\top F x_1 = 0$.",
 }
 
 
@@ -99,15 +91,15 @@ def show_matches(
 ) -> None:
     """Find the planes or moving objects among the matches, and draw the open view."""
     points, truth = scene.data.points, scene.data.truth
-    noun = "Plane" if affinity == "homography" else "Motion"
+    noun = kind_of(affinity).noun.title()
     settings: dict[str, Any] = {"sigma": sigma.value, "epsilon": epsilon.value, "refine": refine}
     key = (points, affinity, settings)
     view, tab = frame.views(["Result", "Convergence", "Maxima", "Comparison"])
     fit = None
     with tab, frame.messages(), frame.working() as progress:
-        if len(points) < ORDERS[affinity]:
+        if len(points) < (order := getattr(kind_of(affinity).make, "order", 0)):
             raise InputError(
-                f"There are only {len(points)} matches, and {ORDERS[affinity]} vote at a time. "
+                f"There are only {len(points)} matches, and {order} vote at a time. "
                 "The two views must show the same textured things, from not too far apart."
             )
         estimator = AffinityClustering(affinity, progress=progress, **settings)
@@ -126,7 +118,7 @@ def show_matches(
         if view == "Result":
             counts = {"Matches": f"{len(points):,}", "Ungrouped": f"{(labels < 0).sum():,}"}
             frame.facts({f"{noun}s": len(fit.clusters_), **counts, **_scores(truth, labels)})
-            st.caption(f"{_EXPLAINED[affinity]} {scene.caption}")
+            st.caption(f"{kind_of(affinity).about} {scene.caption}")
             views.cluster_table(clusters)
         elif view == "Comparison":
             four_methods(
@@ -164,7 +156,7 @@ def _inside(view: str, key: Any, fit: Any, points: Floats, photo: View, labels: 
         points,
         fit,
         lambda trace, start: dots_picture(trace, points, start=start, layout=stage([photo])[0]),
-        ORDERS[fit.affinity],
+        fit.objective_.order,
     )
 
 

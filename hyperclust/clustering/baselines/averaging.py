@@ -5,13 +5,13 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import eigh
 
+from hyperclust import limits
 from hyperclust.arrays import Floats, Indices, kernel
 from hyperclust.clustering.base import AffinityEstimator
-from hyperclust.clustering.pair_weights import averaged_weights, pair_means
+from hyperclust.clustering.baselines.pair_weights import averaged_weights, pair_means
 from hyperclust.clustering.result import Cluster
 from hyperclust.errors import InputError, TooLargeError
 
-MAX_VERTICES = 3_000
 RESTARTS = 10
 # Every pair gains this many mean weights, or the cut would spend its parts on a few stray outliers.
 REGULARIZATION = 1.5
@@ -62,9 +62,10 @@ class CliqueAveraging(AffinityEstimator):
         n, count = affinity.n_vertices, settings.n_clusters
         if count is None or count > n:
             raise InputError(f"Clique averaging needs n_clusters, from 1 to the {n} points; got {count}.")
-        if n > MAX_VERTICES:
+        if n > limits.AVERAGING_VERTICES:
             raise TooLargeError(
-                f"Clique averaging weighs every pair, and takes at most {MAX_VERTICES:,} points; got {n:,}."
+                "Clique averaging weighs every pair, and takes at most "
+                f"{limits.AVERAGING_VERTICES:,} points; got {n:,}."
             )
         affinity = self._set_objective(affinity, settings)
         means = pair_means(affinity, settings.rng)

@@ -1,6 +1,6 @@
 """The paper's algorithm exactly as printed, to show what starting again among the vertices left adds."""
 
-from hyperclust.clustering.ensemble import AffinityClustering
+from hyperclust.clustering.estimator import AffinityClustering
 
 
 class OneRound(AffinityClustering):

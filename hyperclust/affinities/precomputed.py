@@ -5,15 +5,16 @@ from math import comb, factorial
 
 import numpy as np
 
+from hyperclust import limits
 from hyperclust.affinities.adjacency import tally
 from hyperclust.affinities.base import Affinity
-from hyperclust.affinities.hypergraph import Hypergraph
+from hyperclust.affinities.hypergraph import Hypergraph, as_hypergraph
+from hyperclust.affinities.kind import Kind
 from hyperclust.affinities.subsets import subsets
 from hyperclust.arrays import Floats, Indices, kernel
 from hyperclust.errors import TooLargeError
 
 MAX_ORDER = 12
-MAX_SPREAD_EDGES = 20_000_000
 
 
 class ExplicitAffinity(Affinity):
@@ -92,6 +93,15 @@ class ExplicitAffinity(Affinity):
         return keys[ascending], self.edge_weights[ascending]
 
 
+KIND = Kind(
+    lambda graph: ExplicitAffinity(as_hypergraph(graph)),
+    "graph",
+    "group",
+    "The weights are those of the graph's edges.",
+    predicts=False,
+)
+
+
 def _keys(rows: Indices) -> np.ndarray:
     """Each row as one sortable value."""
     if rows.shape[1] == 2:
@@ -104,15 +114,15 @@ def _spread(graph: Hypergraph, chosen: np.ndarray, order: int) -> tuple[Indices,
     sizes = graph.sizes
     counts = {size: int(count) for size, count in enumerate(np.bincount(sizes[chosen])) if count}
     total = sum(count * comb(size, order) for size, count in counts.items() if size > order)
-    if total > MAX_SPREAD_EDGES:
+    if total > limits.SPREAD_EDGES:
         raise TooLargeError(
             f"Spreading hyperedges of up to {max(counts):,} vertices over their subsets of {order} "
-            f"would make more than {MAX_SPREAD_EDGES:,} hyperedges, which is the limit."
+            f"would make more than {limits.SPREAD_EDGES:,} hyperedges, which is the limit."
         )
     edges, weights = [np.zeros((0, order), np.int64)], [np.zeros(0)]
     for size in counts:
         rows = np.flatnonzero(chosen & (sizes == size))
-        slots, _ = subsets(size, order, MAX_SPREAD_EDGES)
+        slots, _ = subsets(size, order, limits.SPREAD_EDGES)
         edges.append(graph.vertices[graph.offsets[rows, None, None] + slots].reshape(-1, order))
         weights.append(np.repeat(graph.weights[rows] / comb(size - 1, order - 1), len(slots)))
     return np.concatenate(edges), np.concatenate(weights)

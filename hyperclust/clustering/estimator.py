@@ -10,9 +10,9 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from hyperclust.affinities.base import Affinity
-from hyperclust.affinities.registry import AFFINITIES
+from hyperclust.affinities.registry import kind_of
 from hyperclust.arrays import Indices
-from hyperclust.clustering import search
+from hyperclust.clustering import maxima as search
 from hyperclust.clustering.base import AffinityEstimator, make_judge
 from hyperclust.clustering.judge import Progress, Settings
 from hyperclust.clustering.paper import paper_maxima
@@ -124,7 +124,7 @@ class AffinityClustering(AffinityEstimator):
         return min(sizes[: settings.n_clusters], default=1 / judge.epsilon)
 
     def _has_models(self) -> bool:
-        return self.affinity in [*AFFINITIES, "subspace"]
+        return kind_of(self.affinity).predicts
 
     @available_if(_has_models)
     def predict(self, X: Any) -> Indices:

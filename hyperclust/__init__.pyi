@@ -1,0 +1,12 @@
+from .affinities.dissimilarity import Dissimilarity as Dissimilarity
+from .affinities.hypergraph import Hypergraph as Hypergraph
+from .clustering.baselines.averaging import CliqueAveraging as CliqueAveraging
+from .clustering.baselines.game import ClusteringGame as ClusteringGame
+from .clustering.estimator import AffinityClustering as AffinityClustering
+from .errors import InputError as InputError
+from .graphs import dense_submatrix as dense_submatrix
+from .graphs import densest_subgraph as densest_subgraph
+from .graphs import sparse_cut_clustering as sparse_cut_clustering
+from .matching import match_points as match_points
+from .solver.objective import Objective as Objective
+from .sweeps import sweep as sweep

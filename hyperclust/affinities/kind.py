@@ -1,0 +1,103 @@
+"""What the rest of the package needs to know about one kind of affinity."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+import numpy as np
+
+from hyperclust.affinities.base import Affinity
+from hyperclust.arrays import Floats
+from hyperclust.errors import InputError
+
+# Dissimilarities multiply up to eight coordinates, which must stay within the range of floats.
+LARGEST_VALUE = 1e30
+
+
+class Shape(Protocol):
+    """A true structure of a generated scene."""
+
+    def draw(self, count: int, rng: np.random.Generator) -> Floats:
+        """Points spread uniformly on it."""
+
+    def distances(self, points: Floats, bounded: bool = False) -> Floats:
+        """From each point to it; unless `bounded`, as if it went on past its ends."""
+
+
+@dataclass(frozen=True)
+class Scenes:
+    """How to generate a kind's scenes, which puts it on the Lines page and among the sweeps' tasks.
+
+    Attributes:
+        name: The structures in the plural, as a task and in a link.
+        dimension: The number of coordinates.
+        random_shape: One shape inside [-1, 1]^dimension.
+        fitted_shape: The shape nearest to some points.
+    """
+
+    name: str
+    dimension: int
+    random_shape: Callable[[np.random.Generator, int], Shape]
+    fitted_shape: Callable[[Floats], Shape]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One entry of the registry.
+
+    Attributes:
+        make: From the data, and the dimension of subspaces if the data is "directions", to the affinity.
+        data: What a vertex is: a row of "coordinates" (a few, named x, y, z), of "features" (all the
+            numeric columns), of "directions" (features whose length does not count) or of "matches"
+            (x1, y1, x2, y2); a node of a "graph"; or anything, where the affinity has its "own" data.
+        noun: What one cluster is.
+        about: A sentence on what agrees with what, in Markdown.
+        columns: How many columns a row has, if that is fixed.
+        predicts: Whether clusters have models that new rows can be given to.
+        scenes: Its generator, if it has one.
+    """
+
+    make: Callable[..., Affinity]
+    data: Literal["coordinates", "features", "directions", "matches", "graph", "own"]
+    noun: str = "cluster"
+    about: str = ""
+    columns: int | None = None
+    predicts: bool = True
+    scenes: Scenes | None = None
+
+    @property
+    def takes_rows(self) -> bool:
+        return self.data not in ("graph", "own")
+
+    def build(self, X: Any, subspace_dimension: int = 3) -> Affinity:
+        """The affinity on this data, before σ_d is set."""
+        data = checked_rows(X) if self.takes_rows else X
+        if self.columns and data.shape[1] != self.columns:
+            needed = (
+                "the 4 columns x1, y1, x2, y2" if self.data == "matches" else f"{self.columns} coordinates"
+            )
+            raise InputError(f"A {self.noun} needs {needed}; the data has {data.shape[1]} feature(s).")
+        affinity = self.make(data, subspace_dimension) if self.data == "directions" else self.make(data)
+        if affinity.n_vertices < affinity.order:
+            raise InputError(
+                f"Too few points: this affinity weighs {affinity.order} at a time, "
+                f"and the data has {affinity.n_vertices} sample(s)."
+            )
+        return affinity
+
+
+def checked_rows(X: object) -> Floats:
+    """A table of numbers, one point a row."""
+    try:
+        rows = np.asarray(X, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The data must be a table of numbers, one point a row: {error}.") from None
+    if rows.ndim != 2 or not rows.size:
+        raise InputError(f"The data must be a table of numbers, one point a row; got shape {rows.shape}.")
+    if not (rows.max() <= LARGEST_VALUE and rows.min() >= -LARGEST_VALUE):
+        bad = np.flatnonzero(~(abs(rows) <= LARGEST_VALUE).all(axis=1))
+        raise InputError(
+            f"{len(bad)} row(s) hold NaN, infinity or a value beyond ±{LARGEST_VALUE:g}, "
+            f"the first at index {bad[0]}. Remove them or fill them in."
+        )
+    return rows

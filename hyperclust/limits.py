@@ -1,0 +1,43 @@
+"""Every stated limit. Input past one is refused with a message; docs/cli.md says what each counts."""
+
+FILE_BYTES = 1 << 30
+UNPACKED_BYTES = 1 << 30
+WORKBOOK_BYTES = 200 << 20
+TABLE_ROWS = 10_000_000
+TABLE_COLUMNS = 50_000
+TABLE_CELLS = 100_000_000
+IMAGE_PIXELS = 80_000_000
+IMAGES = 5_000
+# A header can declare any size in a few bytes.
+DECLARED_SIDE = 10_000_000
+
+MATRIX_SIDE = 50_000_000
+EXPANDED_PAIRS = 100_000_000
+SPREAD_EDGES = 20_000_000
+
+# Each unconnected piece is a leaf of the tree, however small.
+GRAPH_PIECES = 1_000_000
+
+CUSTOM_ORDER = 16
+SUBSPACE_DIMENSION = 12
+
+MATCHED_POINTS = 20_000
+CANDIDATES = 200_000
+# The plain method and the game weigh hyperedges among all candidates: 50 points against 50.
+PLAIN_CANDIDATES = 2_500
+
+AVERAGING_VERTICES = 3_000
+
+GAME_POINTS = 5_000
+GAME_NODES = 100_000
+
+SWEPT_VALUES = 1_000
+SWEEP_RESULTS = 500_000
+
+SCENE_SHAPES = 1_000
+SCENE_COORDINATES = 50_000_000
+RENDERED_FACES = 5_000
+
+PAGE_SWEEP_RESULTS = 10_000
+PAGE_NODES = 300_000
+PAGE_EDGES = 2_000_000
