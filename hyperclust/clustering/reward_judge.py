@@ -107,15 +107,12 @@ class RewardJudge(Judge):
     def _priors(self, size: int) -> Iterator[Indices]:
         """One prior for each start that is still free, until many in a row have brought nothing."""
         free, failures = self._ledger.free, 0
-        # A start that failed may succeed once the stronger groups around it are explained.
-        for position, vertex in enumerate(self._starts.tolist() * 2):
-            if position == len(self._starts) and not self._ledger.groups:
-                return
+        for position, vertex in enumerate(self._starts.tolist()):
             if not free[vertex]:
                 continue
             n_free = np.count_nonzero(free)
             self._settings.progress(
-                position / len(self._starts) / 2, f"Groups found: {len(self._ledger.groups):,}"
+                position / len(self._starts), f"Groups found: {len(self._ledger.groups):,}"
             )
             yield self._evidence.prior(vertex, size, free if n_free >= size else self._everyone)
             failures = 0 if np.count_nonzero(free) < n_free else failures + 1

@@ -14,7 +14,7 @@ from hyperclust.clustering.evidence.base import SAMPLE_SIZE, Evidence, Group
 from hyperclust.solver.priors import heaviest_prior
 
 # The band beside a group ends at one of these multiples of the group's own width.
-BAND_WIDTHS = np.array([1.5, 2, 3, 5, 10, 30, 100, 1e3, 1e4])
+BAND_WIDTHS = np.array([1.5, 2, 3, 5, 10, 30, 100])
 # However many points attest it, a gentle slope in the background is no structure.
 LEAST_CONTRAST = 3.0
 MAX_ROUNDS = 12
@@ -32,11 +32,6 @@ class GapEvidence(Evidence):
         super().__init__(affinity, rng)
         # Any k − 1 vertices can found a structure; no search tries more than n³ of them.
         self._log_trials = log(max(1, min(comb(self.n, self.order - 1), self.n**3)) * self.n)
-        if isinstance(affinity, CustomAffinity) and affinity.has_model:
-            # A fitted model has more ways to be lucky than one through k − 1 vertices.
-            self._log_trials += log(100)
-        # An empty band counts for more at a higher order, where more hyperedges vouch for each member.
-        self._widths = BAND_WIDTHS[10 ** (self.order / 2) >= BAND_WIDTHS]
         self._heaviest = 0.0
 
     def grow(self, seed: Indices, free: Mask) -> Group | None:
@@ -53,8 +48,8 @@ class GapEvidence(Evidence):
             size, surprise = self._best_cut(distances[nearest], n_near)
             if surprise <= 0 and n_near == self.n and self._is_all_one():
                 size, surprise = self.n, float(self.n - self.order)
-            # A seed may be too small to place its structure well: let it widen before giving up.
-            members = np.sort(nearest[: size if surprise > 0 else min(n_near, 2 * len(members))])
+            if surprise > 0:
+                members = np.sort(nearest[:size])
             if members.tobytes() in seen:
                 break
         agreement = self._agreement(members) if surprise > 0 else 0.0
@@ -77,7 +72,7 @@ class GapEvidence(Evidence):
         inner = ascending[sizes - 1, None]
         # The band stops at the median outsider: farther out, it would leave the data and look empty.
         outer = np.minimum(
-            inner * self._widths, ascending[np.minimum((sizes + self.n) // 2, self.n - 1), None]
+            inner * BAND_WIDTHS, ascending[np.minimum((sizes + self.n) // 2, self.n - 1), None]
         )
         inside = sizes[:, None] - founders
         total = np.maximum(np.searchsorted(ascending, outer) - founders, inside)

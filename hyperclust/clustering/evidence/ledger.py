@@ -25,8 +25,6 @@ class Ledger:
         rivals = [other for other, count in shared.items() if 2 * count > min(size, len(other.members))]
         if any(other.merit >= group.merit - 1e-9 for other in rivals):
             return False
-        if not rivals and self.free[group.members].mean() < 0.25:
-            return False
         for other in rivals:
             del self.groups[other]
             for vertex in other.members.tolist():

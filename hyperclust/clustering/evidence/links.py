@@ -75,14 +75,14 @@ class LinkEvidence(Evidence):
 
     def grow(self, seed: Indices, free: Mask) -> Group | None:
         self._update_background(free)
-        best = self._best_prefix(seed[self._degrees[seed] > 0], 2)
+        best = self._best_prefix(seed[self._degrees[seed] > 0])
         if best is None:
             return None
         members, significance, merit = best
         settled = self._settle(members)
         if len(settled) >= self.order and not np.array_equal(settled, members):
             _, inner, counts = self._trail(settled, len(settled))
-            significances, merits = self._assess(settled, inner, counts, len(settled))
+            significances, merits = self._assess(settled, inner, counts)
             if np.isfinite(merits[-1]):
                 members, significance, merit = settled, significances[-1], merits[-1]
         # The share of a vertex's strength that stays in the group.
@@ -103,42 +103,21 @@ class LinkEvidence(Evidence):
             n_tuples = self._n_tuples - comb(self.n - n_free, self.order)
             self._background = _rate_function(strengths, np.full(len(strengths), 1 / n_tuples))
 
-    def _sharpened(self, members: Indices) -> Indices:
-        """As many vertices, exchanged until they are those best linked to each other for their degrees."""
-        for _ in range(8):
-            share = (self._degrees[members].sum() / self._volume) ** (self.order - 1)
-            excess = link_kernels.links(*self._graph, members) - share * self._degrees
-            near = np.flatnonzero(excess > 0)
-            members = near[np.argsort(-excess[near], kind="stable")[: len(members)]]
-        return members
-
-    def _best_prefix(self, seed: Indices, retries: int) -> tuple[Indices, float, float] | None:
+    def _best_prefix(self, seed: Indices) -> tuple[Indices, float, float] | None:
         """Add the best-linked vertex again and again, and cut where the evidence per member is highest."""
         if len(seed) < self.order:
             return None
         for length in TRAIL_LENGTHS:
             limit = min(length + len(seed), self.n)
             trail, inner, counts = self._trail(seed, limit)
-            significances, merits = self._assess(trail, inner, counts, len(seed))
+            significances, merits = self._assess(trail, inner, counts)
             cut = int(merits.argmax())
             found = np.isfinite(merits[cut])
             if len(trail) < limit or limit == self.n or (found and 3 * cut < limit):
                 break
-        best = (np.sort(trail[: cut + 1]), significances[cut], merits[cut]) if found else None
-        # A faint community leads a greedy trail astray. One that came close starts again from its best part.
-        sizes = np.arange(1, len(trail) + 1)
-        closeness = np.where(
-            2 * sizes <= self.n, significances / (_log_comb(self.n, sizes) + log(self.n)), -1
-        )
-        size = cut + 1 if found else int(closeness.argmax()) + 1
-        is_faint = size > PRIOR_NEIGHBOURS and counts[size - 1] < 0.4 * comb(size, self.order)
-        if retries and is_faint and (found or closeness.max() > -0.4):
-            again = self._best_prefix(self._sharpened(trail[:size]), 0 if found else retries - 1)
-            if again and (not best or again[2] > best[2]):
-                return again
-        return best
+        return (np.sort(trail[: cut + 1]), significances[cut], merits[cut]) if found else None
 
-    def _assess(self, trail: Indices, inner: Floats, counts: Indices, n_seed: int) -> tuple[Floats, Floats]:
+    def _assess(self, trail: Indices, inner: Floats, counts: Indices) -> tuple[Floats, Floats]:
         """For each prefix: −log of how many such sets chance gives, and its merit (−∞ if no group)."""
         sizes = np.arange(1, len(trail) + 1)
         tuples = np.maximum(np.exp(_log_comb(sizes, self.order)), 1)
@@ -159,7 +138,7 @@ class LinkEvidence(Evidence):
         apart = np.where((5 * sizes >= self.n) & (5 * sizes <= 3 * self.n), 0.8 * closure, 0)
         significance = np.max([surprise, beyond_background, apart], axis=0) - naming - log(self.n)
 
-        needed = np.where(counts > 0.4 * tuples, np.minimum(0.1 * surprise, 0.25 * naming), naming)
+        needed = np.where(counts > 0.4 * tuples, 0.25 * naming, naming)
         counted = (significance > 0) & (closure > needed)
         merit = ((surprise + closure) / 2 - naming) / sizes
         if self.n <= SMALL_GRAPH:
@@ -168,10 +147,7 @@ class LinkEvidence(Evidence):
                 # All the vertices are one group only if they are all joined alike.
                 weights = self.affinity.edge_weights
                 complete[-1] = counts[-1] >= 0.9 * tuples[-1] and weights.min() >= 0.5 * weights.max()
-            elsewhere = (self._volume / self.order - inner) / np.maximum(self._n_tuples - tuples, 1)
-            even = density >= np.maximum(2 * elsewhere, 0.45 * density[: max(n_seed, self.order)].max())
-            plural = sizes >= self.order + (self.n > 4 * self.order)
-            obvious = complete & even & plural & (kept >= 0.7) & ~counted
+            obvious = complete & (sizes >= self.order + (self.n > 4 * self.order)) & (kept >= 0.7) & ~counted
             significance, counted = np.where(obvious, surprise, significance), counted | obvious
         return significance, np.where(counted & (sizes >= self.order) & (novelty >= 0.5), merit, -np.inf)
 

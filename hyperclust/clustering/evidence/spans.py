@@ -144,7 +144,7 @@ class SpanEvidence(SubspaceGapEvidence):
         sizes = np.arange(self.smallest, len(slots) - self.smallest + 1)
         ordered = slots[gram_algebra.fiedler_order(self._precision[np.ix_(slots, slots)])]
         weakest, part = min(SPLIT, self._least_bond), slots
-        for first in (ordered, ordered[::-1], ordered[:1], ordered[-1:]):
+        for first in (ordered, ordered[::-1]):
             trail, factors = self._trail(first, allowed, len(slots))
             margins = self._member_ties(trail, factors)[1].sum(axis=1)[sizes - 1]
             bonds = np.where(margins > LEAST_MARGIN * sizes, self._bonds(trail)[sizes - 1], np.inf)

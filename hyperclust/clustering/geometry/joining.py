@@ -46,4 +46,4 @@ def union(
     # A thick structure takes in any thin one, whose points it would fit far worse.
     if whole.profile.noise > max(4 * min(noises), warp_noise(affinity, columns)):
         return None
-    return None if Splitter(grower, whole, [each.traits for each in rest.values()]).refine(models) else whole
+    return None if Splitter(grower, whole).refine(models) else whole

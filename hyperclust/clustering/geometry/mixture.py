@@ -75,7 +75,7 @@ class Mixture:
             weights = maximum.x * (maximum.rewards / (maximum.rewards.max() or 1) + 1e-9) ** 2
             model = self.affinity.fit(core, weights * inside)
         grown = self._grow_from(maximum, model, width)
-        if grown and SLIVERS[0] < grown.significance < SLIVERS[1] and not _is_stout(grown.structure):
+        if grown and SLIVERS[0] < grown.significance < SLIVERS[1]:
             wider = self._grow_from(maximum, model, 4 * width)
             if wider and wider.significance > grown.significance:
                 return wider
@@ -90,9 +90,7 @@ class Mixture:
             earlier, structure = structure, structure and self.grower.refit(structure, rivals)
             if not (earlier and structure):
                 break
-            # A slab of a cloud creeps outwards, and must be followed until it shows itself too stout.
-            is_slab = structure.size > 60 and _is_stout(structure)
-            if _is_still(earlier, structure, 0.008 if is_slab else 0.04):
+            if _is_still(earlier, structure, 0.04):
                 break
         return Component(maximum, structure, self._significance(structure, -1)) if structure else None
 
@@ -115,8 +113,7 @@ class Mixture:
             self._remove(weakest)
 
     def splitter(self, component: Component, lenient: bool) -> Splitter:
-        others = [each.structure.traits for each in self.components if each is not component]
-        return Splitter(self.grower, component.structure, others, lenient)
+        return Splitter(self.grower, component.structure, lenient)
 
     def divide(self, component: Component, split: Split, maxima: list[Maximum]) -> list[Component]:
         """Replace a component by its parts, and return them."""
@@ -211,10 +208,6 @@ class Mixture:
         n_in_reach = np.isfinite(self._table[:, structure.members]).sum(axis=1)
         for component, count in zip(self.components, n_in_reach, strict=True):
             component.settled &= bool(count < 0.03 * len(component.structure.near))
-
-
-def _is_stout(structure: Structure) -> bool:
-    return 0 < structure.length < 65 * structure.profile.noise
 
 
 def _is_still(earlier: Structure, later: Structure, tolerance: float) -> bool:

@@ -6,8 +6,6 @@ from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.clustering.geometry.proposals import Proposal, Proposals
 
 MAX_LEADS = 8
-# Leads with this much evidence count, however much stronger others are.
-CLEAR = 16.0
 
 
 def choose_scale(
@@ -20,11 +18,9 @@ def choose_scale(
     leads = _distinct_leads(proposals) if proposals else []
     if not leads:
         return usual_sigma, affinity.core_size
-    strongest = max(lead.evidence for lead in leads)
-    clear = [lead for lead in leads if lead.evidence > min(0.3 * strongest, CLEAR)]
-    sigma = sorted(lead.width for lead in clear)[(len(clear) - 1) // 2]
+    sigma = sorted(lead.width for lead in leads)[(len(leads) - 1) // 2]
     # A rough model misses some of its structure's points, while a core to be grown must stay within them.
-    size = max(round(0.8 * min(lead.excess for lead in clear)) + affinity.order - 1, affinity.order + 1)
+    size = max(round(0.8 * min(lead.excess for lead in leads)) + affinity.order - 1, affinity.order + 1)
     return float(sigma), min(size, affinity.core_size)
 
 

@@ -8,10 +8,6 @@ from hyperclust.arrays import Floats, Indices, kernel
 from hyperclust.clustering.geometry import density
 from hyperclust.clustering.geometry.structure import Grower, Rivals, Structure
 
-# The band must be this much denser than its flank, however many points agree: no background is quite even.
-MIN_CONTRAST = 1.5
-# The close part of the flank ends at this many band widths.
-CLOSE = 3.0
 # Besides its tuple, a structure chose its width and its extent. Calibrated on structureless scenes.
 LOG_CHOICES = 3.0
 
@@ -33,14 +29,12 @@ def significance(grower: Grower, structure: Structure, rivals: Rivals) -> float:
     unexplained = density.shares(
         np.full(len(near), -np.inf), rivals.log_density(near), profile.log_background
     )[1]
-    weights = unexplained * np.minimum(1, 0.05 + 2 * structure.presence)
+    weights = unexplained * np.minimum(1, 2 * structure.presence)
     band = profile.noise * (sqrt(affinity.codimension) + 1.2)
-    inner, flanks = _count_cells(structure.offsets, near, structure.squared, weights, band, CLOSE * band)
+    inner, flanks = _count_cells(structure.offsets, near, structure.squared, weights, band)
     # A stout structure's flanks reach past the cloud that it lies in, and so understate the background.
     log_expected = _log_expected(flanks, profile.reach / band, affinity.codimension) + log1p(stoutness**2)
-    evidence = 0.0
-    if log(inner + 1e-9) > log_expected + log(MIN_CONTRAST):
-        evidence = _binomial_evidence(inner - (affinity.order - 1), flanks.sum() + 0.5, log_expected)
+    evidence = _binomial_evidence(inner - (affinity.order - 1), flanks.sum() + 0.5, log_expected)
     n, size = len(grower.sample), affinity.order - 1
     n_tuples = min(comb(n, size), n * comb(len(near), size))
     return (evidence - log(n_tuples) - LOG_CHOICES) / log(10)
@@ -49,21 +43,11 @@ def significance(grower: Grower, structure: Structure, rivals: Rivals) -> float:
 def _log_expected(flanks: Floats, reach: float, codimension: int) -> float:
     """The background that the band should hold, given flanks that reach so many band widths.
 
-    The flank is taken at its densest, by side and by distance, so that the edge or the crest of a
-    cloud is no structure. A part of it counts only by what is sure to be there.
+    The flank is taken on its denser side, by what is sure to be there, so that a cloud's edge is no structure.
     """
-    whole, close = (
-        codimension * log(ratio) + log1p(-(ratio**-codimension)) for ratio in (reach, min(reach, CLOSE))
-    )
-    (left_close, left_far), (right_close, right_far) = flanks.tolist()
-    left, right = left_close + left_far, right_close + right_far
-    parts = [
-        (max(left, right), whole - log(2)),
-        (left_close + right_close, close),
-        (max(left_close, right_close), close - log(2)),
-    ]
-    sure = (log(max(count - 1.5 * sqrt(count) - 1, 1e-9)) - log_volume for count, log_volume in parts)
-    return max(log(left + right + 0.5) - whole, *sure)
+    log_volume = codimension * log(reach) + log1p(-(reach**-codimension))
+    sure = 2 * (flanks.max() - 1.5 * sqrt(flanks.max()) - 1)
+    return log(max(flanks.sum() + 0.5, sure)) - log_volume
 
 
 def _binomial_evidence(inner: float, flank: float, log_expected: float) -> float:
@@ -78,9 +62,9 @@ def _binomial_evidence(inner: float, flank: float, log_expected: float) -> float
 
 @kernel
 def _count_cells(
-    offsets: Floats, near: Indices, squared: Floats, weights: Floats, band: float, close: float
+    offsets: Floats, near: Indices, squared: Floats, weights: Floats, band: float
 ) -> tuple[float, Floats]:
-    """The weight within the band, and beyond it by side (rows) and by close or far (columns).
+    """The weight within the band, and beyond it by side.
 
     The sides are divided across the direction in which the flank's points lean.
     """
@@ -89,7 +73,7 @@ def _count_cells(
         if squared[i] >= band * band:
             for axis in range(len(offsets)):
                 lean[axis] += weights[i] * offsets[axis, near[i]] / np.sqrt(squared[i])
-    inner, flanks = 0.0, np.zeros((2, 2))
+    inner, flanks = 0.0, np.zeros(2)
     for i in range(len(squared)):
         if squared[i] < band * band:
             inner += weights[i]
@@ -97,5 +81,5 @@ def _count_cells(
             along = 0.0
             for axis in range(len(offsets)):
                 along += lean[axis] * offsets[axis, near[i]]
-            flanks[int(along > 0), int(squared[i] > close * close)] += weights[i]
+            flanks[int(along > 0)] += weights[i]
     return inner, flanks

@@ -11,7 +11,6 @@ from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, vector_kernel
 from hyperclust.clustering.geometry import density
 from hyperclust.clustering.geometry.density import log_ball, log_student_peak
-from hyperclust.clustering.geometry.likeness import Traits, likeness
 from hyperclust.clustering.geometry.proposals import draw_tuples
 from hyperclust.clustering.geometry.structure import Grower, Structure
 
@@ -46,10 +45,8 @@ class Split:
 class Splitter:
     """Weighs a few models against a structure's one, on its members. A lenient one asks no price."""
 
-    def __init__(
-        self, grower: Grower, structure: Structure, others: list[Traits], lenient: bool = False
-    ) -> None:
-        self._grower, self._others, self._lenient = grower, others, lenient
+    def __init__(self, grower: Grower, structure: Structure, lenient: bool = False) -> None:
+        self._grower, self._lenient = grower, lenient
         self._affinity, self._traits = grower.affinity, structure.traits
         self._members = structure.near[structure.share > 0.5 * structure.share.max(initial=0)][:MAX_POINTS]
         self._columns = grower.columns.take(self._members, axis=1)
@@ -98,10 +95,7 @@ class Splitter:
             total = likelihoods.sum(axis=0)
             shares = likelihoods / total
             smallest = shares.sum(axis=1).min()
-            # A small part is more often some stragglers, so it must gain more.
-            gain = self._gain(np.log(total) + highest_density, noise, count) - 20 * max(
-                0.0, 0.7 / count - smallest / n
-            )
+            gain = self._gain(np.log(total) + highest_density)
             # The bar rises with each step, so that hopeless models cost only the first.
             # Models of patches reach poorly beyond them, and get a step free.
             is_behind = gain < lowest + (highest - lowest) * step / STEPS and step >= affinity.contiguous
@@ -124,7 +118,7 @@ class Splitter:
         if affinity.contiguous:
             # Each point takes the model that its neighbours chose, so that none can pick the luckiest.
             voted = squared[mixing.argmax(axis=0), np.arange(len(self._members))]
-            gain = self._gain(_log_student(affinity, voted, noise), noise, count)
+            gain = self._gain(_log_student(affinity, voted, noise))
         side_by_side = affinity.contiguous or self._is_bent()
         if affinity.connected and self._are_apart(split.shares):
             side_by_side = False
@@ -158,19 +152,14 @@ class Splitter:
         each = PRICE + PARAMETER_PRICE * affinity.n_parameters
         return (count - 1) * each + log2(count) * per_point * len(self._members)
 
-    def _gain(self, log_likelihoods: Floats, noise: float, count: int) -> float:
-        prior = self._log_prior(Traits(noise, self._traits.size / count))
-        return float(log_likelihoods.sum()) + prior - self._single
+    def _gain(self, log_likelihoods: Floats) -> float:
+        return float(log_likelihoods.sum()) - self._single
 
     @cached_property
     def _single(self) -> float:
-        squared = np.square(self._offsets).sum(axis=0)
-        return _log_likelihood_of_one(self._affinity, squared, self._traits.noise) + self._log_prior(
-            self._traits
+        return _log_likelihood_of_one(
+            self._affinity, np.square(self._offsets).sum(axis=0), self._traits.noise
         )
-
-    def _log_prior(self, traits: Traits) -> float:
-        return log(0.002 + likeness(traits, self._others))
 
     def _candidates(self, rng: np.random.Generator) -> Floats:
         """Models through random tuples of the members and, on a surface, fitted to patches of them."""

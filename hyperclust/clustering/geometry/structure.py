@@ -21,8 +21,6 @@ from hyperclust.clustering.tolerance import SLACK
 
 # The background is counted out to this share of the structure's length.
 FLANK = 0.2
-# A point joins at odds a little under even, since a missed member costs the F-measure more than a stray one.
-LEAST_LOG_ODDS = -0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +48,7 @@ class Profile:
 
     def claim(self, affinity: GeometricAffinity, columns: Floats) -> tuple[Indices, Floats]:
         """The points likelier to be the structure's than background, and their log densities."""
-        tail, codimension, least = affinity.tail, affinity.codimension, self.log_background + LEAST_LOG_ODDS
+        tail, codimension, least = affinity.tail, affinity.codimension, self.log_background
         widest = tail * (exp(min(600, 2 * (self.log_peak - least) / (tail + codimension))) - 1)
         positions, offsets = affinity.chart(self.model, columns)
         reach = (
@@ -154,7 +152,7 @@ class Grower:
             return None
 
         length = extent.measure ** (1 / dimension) if dimension else 0.0
-        reach = max(FLANK * length, noise * (sqrt(codimension) + 4), 16 * self.least_noise)
+        reach = max(FLANK * length, noise * (sqrt(codimension) + 4))
         near, squared = density.within(offsets, reach)
         presence = extent.presence(positions, near)
         log_peak = log(size / extent.measure) + log_student_peak(affinity.tail, codimension, noise)
