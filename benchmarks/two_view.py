@@ -16,7 +16,7 @@ from benchmarks.report import data_folder, heading, row, timed
 from hyperclust import AffinityClustering
 from hyperclust.affinities.two_view import TwoViewAffinity
 from hyperclust.arrays import Floats, Indices
-from hyperclust.clustering.geometry import splitting
+from hyperclust.clustering.search import constants
 from hyperclust.metrics import misclassification
 
 SEEDS = range(5)
@@ -60,7 +60,7 @@ def leave_one_out(kind: str, scenes: Scenes) -> None:
     for setting, (tail, faint, price) in enumerate(GRID):
         with (
             patch.multiple(TwoViewAffinity, tail=tail, faint=faint),
-            patch.object(splitting, "SIDE_BY_SIDE_PRICE", price),
+            patch.object(constants, "SIDE_BY_SIDE_PRICE", price),
         ):
             errors[setting] = [run(kind, *scene)[0] for scene in scenes.values()]
     chosen = (errors.sum(axis=1, keepdims=True) - errors).argmin(axis=0)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from copy import copy
 from math import comb, factorial, log
-from typing import Any, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -41,6 +41,8 @@ class Affinity(ABC):
     budget: int = 400_000
     #: Whether the hyperedges are given as a list, so that sums over them are exact at any size.
     is_listed = False
+    #: The model of what chance would give, in `clustering/search/backgrounds`.
+    background = "gaps"
     #: For listed hyperedges: the vertices' names, and sentences on what was done to the list.
     nodes: Sequence[Hashable] = ()
     notes: tuple[str, ...] = ()
@@ -118,13 +120,39 @@ class Affinity(ABC):
         other.budget = budget
         return other
 
-    def model_of(self, members: Indices) -> Any:
+    def model_of(self, members: Indices) -> object:
         """The model through these vertices, or None if there is none."""
         return None
 
-    def distances(self, members: Indices, rows: Floats | None = None) -> Floats:
-        """From every vertex, or from new `rows`, to the model through `members`."""
+    def residuals(self, model: object) -> Floats:
+        """The distance of every vertex to a model that `model_of` gave."""
         raise NotImplementedError
+
+    def distances(self, members: Indices, rows: Floats | None = None) -> Floats:
+        """From every vertex to the structure of `members`; where there is a model, also from new `rows`."""
+        return self.typical_dissimilarities(members, np.arange(self.n_vertices))
+
+    def squared_dissimilarities(self, tuples: Indices) -> Floats:
+        """d² for each row of `tuples`, in a new array. Given weights are read as exp(−d²) of the heaviest."""
+        weights = self.weights(tuples)
+        return -np.log(np.maximum(weights / (weights.max(initial=0) or 1), 1e-300))
+
+    def typical_dissimilarities(self, members: Indices, vertices: Indices) -> Floats:
+        """The median d of each of `vertices` with tuples of the other `members`.
+
+        A mean would be swayed by degenerate tuples: two close points on a line agree with every third.
+        """
+        tuples = members[subsets(len(members), self.order - 1, 64)[0]]
+        medians = []
+        for block in np.array_split(vertices, 1 + len(vertices) * len(tuples) // BLOCK):
+            rows, columns = np.nonzero((tuples[:, :, None] != block).all(axis=1))
+            table = np.full((len(tuples), len(block)), np.inf)
+            table[rows, columns] = self.squared_dissimilarities(
+                np.column_stack([tuples[rows], block[columns]])
+            )
+            table.sort(axis=0)
+            medians.append(table[np.isfinite(table).sum(axis=0) // 2, np.arange(len(block))])
+        return np.sqrt(np.concatenate(medians))
 
     def _pricing_limit(self, n_priced: int) -> int:
         return max(32, PRICING_ALLOWANCE * self.budget // max(n_priced, 50))
@@ -141,20 +169,6 @@ class ScaledAffinity(Affinity):
 
     def weights(self, tuples: Indices) -> Floats:
         return self.decay(self.squared_dissimilarities(tuples))
-
-    def typical_dissimilarities(self, members: Indices, vertices: Indices) -> Floats:
-        """The median d of each of `vertices` with tuples of the other `members`."""
-        tuples = members[subsets(len(members), self.order - 1, 64)[0]]
-        medians = []
-        for block in np.array_split(vertices, 1 + len(vertices) * len(tuples) // BLOCK):
-            rows, columns = np.nonzero((tuples[:, :, None] != block).all(axis=1))
-            table = np.full((len(tuples), len(block)), np.inf)
-            table[rows, columns] = self.squared_dissimilarities(
-                np.column_stack([tuples[rows], block[columns]])
-            )
-            table.sort(axis=0)
-            medians.append(table[np.isfinite(table).sum(axis=0) // 2, np.arange(len(block))])
-        return np.sqrt(np.concatenate(medians))
 
     def decay(self, squared: Floats) -> Floats:
         """Turn d² into weights, in place. An infinite or undefined d weighs exactly zero."""

@@ -65,18 +65,23 @@ class CircleAffinity(GeometricAffinity):
         distances = np.maximum(np.sqrt(spokes[0] ** 2 + spokes[1] ** 2), 1e-12 * model[2])
         return spokes * (model[2] / distances), (distances - model[2])[None]
 
-    def stoutness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
+    def thickness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
         if length < SHORTEST_ARC * model[2]:
             return np.inf
-        return super().stoutness(model, members, min(length, 2 * float(model[2])), noise)
+        return super().thickness(model, members, min(length, 2 * float(model[2])), noise)
 
     def describe(self, model: Floats, members: Floats) -> Circle:
-        angles = np.sort(np.arctan2(members[1] - model[1], members[0] - model[0]))
-        gaps = np.diff(angles, prepend=angles[-1] - 2 * np.pi)
-        start = float(angles[gaps.argmax()])
-        return Circle(
-            model[:2] + self.origin, float(model[2]), (start, start + 2 * np.pi - float(gaps.max()))
-        )
+        angles = unwound(np.arctan2(members[1] - model[1], members[0] - model[0]))
+        return Circle(model[:2] + self.origin, float(model[2]), (float(angles.min()), float(angles.max())))
+
+
+def unwound(angles: Floats) -> Floats:
+    """The angles counted on from the end of their widest gap, so that no arc is cut at ±π."""
+    if not len(angles):
+        return angles
+    ordered = np.sort(angles)
+    start: float = ordered[np.diff(ordered, prepend=ordered[-1] - 2 * np.pi).argmax()]
+    return start + (angles - start) % (2 * np.pi)
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,11 +43,14 @@ class CustomAffinity(Affinity):
             return super().rewards(support, x, vertices)
         return self._checked("rewards", self.obj.rewards(support, x, vertices), len(vertices))
 
-    def model_of(self, members: Indices) -> Any:
+    def model_of(self, members: Indices) -> object:
         """The object's model through these rows, if it has one."""
         return self.obj.fit(members) if self.has_model else None
 
-    def residuals(self, model: Any) -> Floats:
+    def distances(self, members: Indices, rows: Floats | None = None) -> Floats:
+        return self.residuals(self.model_of(members)) if self.has_model else super().distances(members)
+
+    def residuals(self, model: object) -> Floats:
         """The distance of every row to `model`. The object may give them signed."""
         return self._checked("residuals", np.abs(self.obj.residuals(model)), self.n_vertices)
 

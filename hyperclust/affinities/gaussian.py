@@ -32,7 +32,7 @@ class GaussianAffinity(FlatAffinity):
             return self.squared_residuals(self.through(heads), tails[0])
         return np.square(tails - self.columns.T[heads[:, 0], :, None]).sum(axis=1)
 
-    def stoutness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
+    def thickness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
         """A group must be tighter than the data as a whole, or than points spread evenly over its box."""
         spaced = self.columns[:, :: max(1, self.n_vertices // 2000)]
         even = np.sqrt(np.mean(np.ptp(spaced, axis=1) ** 2) / (2 * math.pi * math.e))

@@ -34,6 +34,7 @@ class GeometricAffinity(ScaledAffinity):
     vectorize and map coordinates keep their precision. A model is an array that only its own class reads.
     """
 
+    background = "points"
     dimension: int
     #: The numbers that fix a model.
     n_parameters: int
@@ -108,7 +109,7 @@ class GeometricAffinity(ScaledAffinity):
         """Which (order - 1)-tuples could come from one structure, as far as can be told without fitting."""
         return np.ones(len(heads), bool)
 
-    def stoutness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
+    def thickness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
         """How much a structure of this length (or side) is a mere blob: at 1 it no longer counts."""
         return self.slenderness * noise * self.codimension**0.5 / length
 

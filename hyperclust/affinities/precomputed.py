@@ -29,6 +29,7 @@ class ExplicitAffinity(Affinity):
     `listed[starts[v]:starts[v + 1]]`.
     """
 
+    background = "links"
     is_listed, survives_sampling = True, False
 
     def __init__(self, hypergraph: Hypergraph) -> None:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import Self
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from hyperclust.errors import InputError
 
 # The cosines between all rows are kept up to this many rows (200 MB), and computed on demand beyond.
 MAX_STORED_ROWS = 5_000
+WIDE = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,9 @@ class SubspaceAffinity(ScaledAffinity):
         self.budget = 40_000 if self.order <= 4 else 5_000
         self.blank = np.asarray(~self.units.any(axis=1))
         self.gram = self.units @ self.units.T if self.n_vertices <= MAX_STORED_ROWS else None
+        # With few features, the rows outside any group span everything.
+        is_wide = self.gram is not None and n_features >= min(2 * self.n_vertices, WIDE)
+        self.background = "spans" if is_wide else "subspaces"
 
     def squared_dissimilarities(self, tuples: Indices) -> Floats:
         smallest = np.full(len(tuples), np.nan)
@@ -88,8 +91,8 @@ class SubspaceAffinity(ScaledAffinity):
         basis = np.linalg.svd(rows, full_matrices=False)[2][: self.dimension]
         return Subspace(basis * np.where(basis.sum(axis=1, keepdims=True) < 0, -1, 1))
 
-    def residuals(self, model: Subspace) -> Floats:
-        """The distance of every row, at unit length, to `model`."""
+    def residuals(self, model: object) -> Floats:
+        assert isinstance(model, Subspace)
         return model.distances(self.units)
 
     def distances(self, members: Indices, rows: Floats | None = None) -> Floats:
@@ -100,30 +103,6 @@ class SubspaceAffinity(ScaledAffinity):
             return self.gram[tuples[:, :, None], tuples[:, None, :]]
         rows = self.units[tuples]
         return rows @ rows.transpose(0, 2, 1)
-
-
-@dataclass(frozen=True, eq=False)
-class NearestSubspace:
-    """Gives each new row to the nearest of `models` that has it within reach, or -1."""
-
-    models: list[Subspace]
-    reaches: Floats
-
-    @classmethod
-    def around(cls, affinity: SubspaceAffinity, clusters: list[Indices]) -> Self:
-        """A cluster reaches halfway, on a log scale, from its farthest member to its nearer outsiders."""
-        models, reaches = [affinity.model_of(members) for members in clusters], []
-        for model, members in zip(models, clusters, strict=True):
-            distances = np.maximum(affinity.residuals(model), 1e-6)
-            own, others = distances[members].max(), np.delete(distances, members)
-            reaches.append(max(own * 1.001, sqrt(own * np.quantile(others, 0.1)) if len(others) else 2 * own))
-        return cls(models, np.array(reaches))
-
-    def __call__(self, X: Floats) -> Indices:
-        units = unit_rows(X)
-        distances = np.column_stack([model.distances(units) for model in self.models])
-        distances[distances > self.reaches] = np.inf
-        return np.where(np.isfinite(distances.min(axis=1)), distances.argmin(axis=1), -1)
 
 
 KIND = Kind(SubspaceAffinity, "directions", "subspace", "Rows agree when they span too few dimensions.")

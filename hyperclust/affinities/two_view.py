@@ -76,7 +76,7 @@ class TwoViewAffinity(GeometricAffinity):
     def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:
         return columns, self.offsets(np.ascontiguousarray(model[None]), columns[None])[0]
 
-    def stoutness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
+    def thickness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
         """Matches that pile onto a few points or one line of either view fit matrices that mean nothing."""
         worst = 0.0
         for view in (members[:2], members[2:]):

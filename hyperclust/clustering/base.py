@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
@@ -11,23 +10,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from hyperclust.affinities.base import Affinity
-from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.affinities.kind import checked_rows
 from hyperclust.affinities.registry import AffinityLike, kind_of
-from hyperclust.arrays import Floats
-from hyperclust.clustering.geometry.judge import GeometricJudge
-from hyperclust.clustering.judge import Judge, Settings
-from hyperclust.clustering.reward_judge import RewardJudge
+from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.result import Cluster
+from hyperclust.clustering.search.background import Settings
+from hyperclust.clustering.search.loop import chosen_sigma
 from hyperclust.errors import InputError
-from hyperclust.parameters import generator, number_or_auto
+from hyperclust.parameters import Seed, generator, number_or_auto
 from hyperclust.solver.objective import Objective
-
-
-def make_judge(affinity: Affinity, settings: Settings) -> Judge:
-    """The stages that suit this affinity, with the scale chosen."""
-    if isinstance(affinity, GeometricAffinity):
-        return GeometricJudge(affinity, settings)
-    return RewardJudge(affinity, settings)
 
 
 class AffinityEstimator(ClusterMixin, BaseEstimator):
@@ -36,8 +27,10 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
     affinity: AffinityLike
     sigma: float | str
     n_clusters: int | None
-    random_state: Any
+    random_state: Seed
     subspace_dimension: int
+    labels_: Indices
+    clusters_: list[Cluster]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -56,7 +49,7 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
             rng=generator(self.random_state),
         )
 
-    def _build_affinity(self, X: Any) -> Affinity:
+    def _build_affinity(self, X: object) -> Affinity:
         """The affinity on this data, before σ_d is set."""
         kind = kind_of(self.affinity)
         affinity = kind.build(self._check_rows(X) if kind.takes_rows else X, self.subspace_dimension)
@@ -67,10 +60,7 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
     def _set_objective(self, affinity: Affinity, settings: Settings) -> Affinity:
         """Set σ_d as given, or as the refined search chooses it, which is the same for every method."""
         if affinity.sigma:
-            sigma = settings.sigma
-            if sigma is None:
-                chosen = make_judge(affinity, self._on_auto(settings)).affinity.sigma
-                sigma = affinity.widening * (chosen or 1)
+            sigma = settings.sigma or affinity.widening * chosen_sigma(affinity, self._on_auto(settings))
             affinity = affinity.with_sigma(sigma)
         self.objective_, self.sigma_ = Objective.of(affinity), affinity.sigma
         return affinity
@@ -78,7 +68,7 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
     def _on_auto(self, settings: Settings) -> Settings:
         return replace(settings, sigma=None, epsilon=None, n_clusters=None, rng=generator(self.random_state))
 
-    def _check_rows(self, X: Any, reset: bool = True) -> Floats:
+    def _check_rows(self, X: object, reset: bool = True) -> Floats:
         try:
             rows = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
         except ValueError as error:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from numbers import Integral
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -10,17 +10,18 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from hyperclust.affinities.base import Affinity
-from hyperclust.affinities.registry import kind_of
+from hyperclust.affinities.registry import AffinityLike, kind_of
 from hyperclust.arrays import Indices
-from hyperclust.clustering import maxima as search
-from hyperclust.clustering.base import AffinityEstimator, make_judge
-from hyperclust.clustering.judge import Progress, Settings
+from hyperclust.clustering.base import AffinityEstimator
+from hyperclust.clustering.maxima import Peak, survey
 from hyperclust.clustering.paper import paper_maxima
 from hyperclust.clustering.prediction import NearestModel
 from hyperclust.clustering.result import Cluster
+from hyperclust.clustering.search.background import Predictor, Progress, Settings
+from hyperclust.clustering.search.loop import search
 from hyperclust.clustering.selection import best_claims, claim
 from hyperclust.errors import InputError
-from hyperclust.parameters import boolean, feasible_cap, generator, number_or_auto
+from hyperclust.parameters import Seed, boolean, feasible_cap, generator, number_or_auto
 from hyperclust.solver.objective import Objective
 from hyperclust.solver.priors import smallest_size
 from hyperclust.solver.trace import Trace
@@ -61,14 +62,14 @@ class AffinityClustering(AffinityEstimator):
 
     def __init__(
         self,
-        affinity: Any = "gaussian",
+        affinity: AffinityLike = "gaussian",
         *,
         sigma: float | str = "auto",
         epsilon: float | str = "auto",
         n_clusters: int | None = None,
         refine: bool = True,
         subspace_dimension: int = 3,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = None,
         progress: Progress | None = None,
     ) -> None:
@@ -82,7 +83,7 @@ class AffinityClustering(AffinityEstimator):
         self.n_jobs = n_jobs
         self.progress = progress
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: object, y: object = None) -> Self:
         """Cluster the rows of X, shape (n, features); for "precomputed", the nodes of a (hyper)graph."""
         settings = self._settings()
         affinity = self._build_affinity(X)
@@ -95,12 +96,16 @@ class AffinityClustering(AffinityEstimator):
         return self
 
     def _fit_refined(self, affinity: Affinity, settings: Settings) -> None:
-        judge = make_judge(affinity, settings)
-        findings = search.find(judge, settings)
-        self.objective_, self.sigma_ = Objective.of(judge.affinity), judge.affinity.sigma
-        self.clusters_, self.epsilon_ = [search.as_cluster(finding) for finding in findings], judge.epsilon
-        self.labels_ = best_claims(((found.members, found.fit) for found in findings), affinity.n_vertices)
-        self._predictor = judge.predictor(findings)
+        found = search(affinity, settings)
+        self.objective_, self.epsilon_ = Objective.of(found.ascent.affinity), found.ascent.epsilon
+        self.sigma_ = self.objective_.sigma
+        self.clusters_ = [
+            Cluster(each.members, each.model, core.support, core.x, core.score, each.significance, each.noise)
+            for each in found.clusters
+            if (core := each.core)
+        ]
+        self.labels_ = best_claims(((each.members, each.fit) for each in found.clusters), affinity.n_vertices)
+        self._predictor: Predictor = found.predictor
 
     def _fit_as_in_the_paper(self, affinity: Affinity, settings: Settings) -> None:
         self.epsilon_ = settings.epsilon or 1 / self._smallest_cluster(affinity, settings)
@@ -119,19 +124,18 @@ class AffinityClustering(AffinityEstimator):
         """1/ε on "auto". A graph's communities are not cliques, so there the cap is left never to bind."""
         if affinity.is_listed:
             return affinity.order
-        judge = make_judge(affinity, self._on_auto(settings))
-        sizes = sorted((len(found.members) for found in judge.search()), reverse=True)
-        return min(sizes[: settings.n_clusters], default=1 / judge.epsilon)
+        found = search(affinity, self._on_auto(settings))
+        sizes = sorted((len(cluster.members) for cluster in found.clusters), reverse=True)
+        return min(sizes[: settings.n_clusters], default=1 / found.ascent.epsilon)
 
     def _has_models(self) -> bool:
         return kind_of(self.affinity).predicts
 
     @available_if(_has_models)
-    def predict(self, X: Any) -> Indices:
+    def predict(self, X: object) -> Indices:
         """Give each new row to the cluster whose model explains it best, or -1."""
         check_is_fitted(self)
-        rows = self._check_rows(X, reset=False)
-        return np.full(len(rows), -1) if self._predictor is None else self._predictor(rows)
+        return self._predictor(self._check_rows(X, reset=False))
 
     def trace(self, start: int, prior: Literal["heaviest", "poor"] = "heaviest") -> Trace:
         """Replay one ascent from the row `start`, with Algorithm 2's prior or a random one."""
@@ -141,7 +145,7 @@ class AffinityClustering(AffinityEstimator):
             self.objective_.prior(start, self.epsilon_, prior, among=among), self.epsilon_, among=among
         )
 
-    def maxima(self, max_starts: int = 200) -> list[search.Peak]:
+    def maxima(self, max_starts: int = 200) -> list[Peak]:
         """The distinct maxima from Algorithm 2's prior at every row, best first.
 
         With more rows than `max_starts`, a seeded sample of them is started from.
@@ -149,7 +153,7 @@ class AffinityClustering(AffinityEstimator):
         check_is_fitted(self)
         vertices = self._replayed()
         starts = np.sort(generator(self.random_state).permutation(vertices)[:max_starts])
-        return search.survey(self.objective_.affinity, self.epsilon_, vertices, starts, self.clusters_)
+        return survey(self.objective_.affinity, self.epsilon_, vertices, starts, self.clusters_)
 
     def _replayed(self) -> Indices:
         """All rows, or of many a sample that holds the cores."""

@@ -1,4 +1,4 @@
-"""From a judge's findings to clusters and labels, and the survey of all starts' maxima."""
+"""The maxima that the paper's starts reach, and which cluster holds each."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
-from hyperclust.clustering.judge import WORST_FIT, Finding, Judge, Settings
 from hyperclust.clustering.result import Cluster
 from hyperclust.solver.ascent import Maximum, ascend
 from hyperclust.solver.priors import heaviest_prior, smallest_size
@@ -35,32 +34,6 @@ class Peak:
     @property
     def significant(self) -> bool:
         return self.cluster >= 0
-
-
-def find(judge: Judge, settings: Settings) -> list[Finding]:
-    """The findings to report, best first: a count that was asked for is made up from insignificant maxima."""
-    findings = sorted(judge.search(), key=lambda finding: -finding.significance)[: settings.n_clusters]
-    for maximum in sorted(judge.maxima, key=lambda maximum: -maximum.mean_affinity):
-        # A given σ_d says who may be a member, which a bare maximum has not been held to.
-        if len(findings) >= (settings.n_clusters or 0) or not maximum.score or judge.tolerance:
-            break
-        if all(maximum.share_in(finding.members) < 0.5 for finding in findings):
-            fit, model = np.full(len(maximum.x), WORST_FIT), judge.affinity.model_of(maximum.support)
-            findings.append(Finding(maximum, maximum.support, fit, -np.inf, model))
-    return findings
-
-
-def as_cluster(finding: Finding) -> Cluster:
-    maximum = finding.maximum
-    return Cluster(
-        members=finding.members,
-        model=finding.model,
-        core=maximum.support,
-        weights=maximum.x,
-        score=maximum.score,
-        significance=finding.significance,
-        noise=finding.noise,
-    )
 
 
 def survey(

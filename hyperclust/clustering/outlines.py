@@ -5,19 +5,20 @@ So a cluster here keeps only the unbroken runs of points that lie on its model a
 takes apart a bundle of parallel edges, and rejoins the arcs of a coin that is not quite round.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from hyperclust.affinities.circle import Circle
+from hyperclust.affinities.circle import Circle, unwound
 from hyperclust.affinities.line import Line
 from hyperclust.affinities.registry import kind_of
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.estimator import AffinityClustering
-from hyperclust.clustering.judge import Progress
+from hyperclust.clustering.search.background import Progress
 from hyperclust.errors import InputError
 
 # A photograph has hundreds of outlines. So many points are clustered at a time.
@@ -35,7 +36,7 @@ OUT_OF_ROUND, LEAST_RIM = 0.03, 0.4
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class Outline(ABC):
     """One line or circle.
 
     Attributes:
@@ -47,19 +48,84 @@ class Outline:
     members: Indices
     model: Line | Circle
     spans: Floats
+    #: The columns of its rows in a table.
+    columns: ClassVar[tuple[str, ...]]
 
     @property
     def length(self) -> float:
         """The runs' total length."""
         return float(np.diff(self.spans).sum())
 
+    @property
+    def is_long_enough(self) -> bool:
+        return self.length >= SHORTEST_OUTLINE
+
+    @classmethod
+    @abstractmethod
+    def along(cls, model: Any, points: Floats, normals: Floats, free: Mask, tolerance: float) -> Self:
+        """The runs of free points that lie on a model and run along it."""
+
+    @abstractmethod
     def pieces(self) -> list[Floats]:
         """Each run as rows x, y: the two ends of a segment, or points along an arc."""
-        model = self.model
-        if isinstance(model, Line):
-            return [model.point + span[:, None] * model.direction for span in self.spans]
-        arcs = [np.linspace(start, end, 48) for start, end in self.spans / model.radius]
-        return [model.centre + model.radius * np.column_stack([np.cos(arc), np.sin(arc)]) for arc in arcs]
+
+    @abstractmethod
+    def rows(self) -> list[tuple[float, ...]]:
+        """Its rows in a table."""
+
+
+class Segments(Outline):
+    model: Line
+    columns = ("x1", "y1", "x2", "y2")
+
+    @classmethod
+    def along(cls, model: Line, points: Floats, normals: Floats, free: Mask, tolerance: float) -> Self:
+        offsets, across = points - model.point, model.direction[::-1] * [-1, 1]
+        residuals = offsets @ across
+        rows = np.flatnonzero(free & (abs(residuals) < tolerance) & (abs(normals @ across) > ALIGNED))
+        places = offsets[rows] @ model.direction
+        spans = _bridged(_runs(places, residuals[rows] / tolerance))
+        return cls(rows[_covered(places, spans)], model, spans)
+
+    def pieces(self) -> list[Floats]:
+        return [self.model.point + span[:, None] * self.model.direction for span in self.spans]
+
+    def rows(self) -> list[tuple[float, ...]]:
+        return [tuple(piece.ravel()) for piece in self.pieces()]
+
+
+class Arcs(Outline):
+    model: Circle
+    columns = ("x", "y", "radius", "rim")
+
+    @property
+    def rim(self) -> float:
+        """The share of the circle that is seen."""
+        return self.length / (2 * np.pi * self.model.radius)
+
+    @property
+    def is_long_enough(self) -> bool:
+        return super().is_long_enough and self.rim >= LEAST_RIM
+
+    @classmethod
+    def along(cls, model: Circle, points: Floats, normals: Floats, free: Mask, tolerance: float) -> Self:
+        offsets = points - model.centre
+        radii = np.hypot(*offsets.T)
+        residuals = (radii - model.radius) / (tolerance + OUT_OF_ROUND * model.radius)
+        is_aligned = abs(np.einsum("ij,ij->i", offsets, normals)) > ALIGNED * radii
+        rows = np.flatnonzero(free & (abs(residuals) < 1) & is_aligned)
+        places = unwound(np.arctan2(*offsets[rows].T[::-1])) * model.radius
+        spans = _runs(places, residuals[rows])
+        return cls(rows[_covered(places, spans)], model, spans)
+
+    def pieces(self) -> list[Floats]:
+        return [replace(self.model, arc=tuple(arc)).sketch().curve for arc in self.spans / self.model.radius]
+
+    def rows(self) -> list[tuple[float, ...]]:
+        return [(*self.model.centre, self.model.radius, self.rim)]
+
+
+OUTLINES: dict[object, type[Outline]] = {"line": Segments, "circle": Arcs}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,16 +143,8 @@ class Outlines:
 
     def table(self) -> pd.DataFrame:
         """A row for each segment (cluster, x1, y1, x2, y2) or circle (cluster, x, y, radius, rim seen)."""
-        numbered = list(enumerate(self.outlines))
-        if self.fit.affinity == "line":
-            rows = [(label, *piece.ravel()) for label, outline in numbered for piece in outline.pieces()]
-            return pd.DataFrame(rows, columns=["cluster", "x1", "y1", "x2", "y2"])
-        rows = [
-            (label, *circle.centre, circle.radius, outline.length / (2 * np.pi * circle.radius))
-            for label, outline in numbered
-            if isinstance(circle := outline.model, Circle)
-        ]
-        return pd.DataFrame(rows, columns=["cluster", "x", "y", "radius", "rim"])
+        rows = [(label, *row) for label, outline in enumerate(self.outlines) for row in outline.rows()]
+        return pd.DataFrame(rows, columns=["cluster", *OUTLINES[self.fit.affinity].columns])
 
 
 def find_outlines(
@@ -108,7 +166,7 @@ def find_outlines(
         progress: Called with the fraction done and a message.
         parameters: For `AffinityClustering`. A `sigma` over one pixel is also how far a member may stray.
     """
-    if shape not in ("line", "circle"):
+    if shape not in OUTLINES:
         raise InputError(f'shape must be "line" or "circle"; got {shape!r}.')
     if len(points) < FEWEST_POINTS:
         raise InputError(f"Only {len(points)} edge points were found: the photo has no clear, smooth edges.")
@@ -144,6 +202,7 @@ class _Tracer:
     def __init__(self, points: Floats, normals: Floats, shape: str, tolerance: float) -> None:
         self._points, self._normals, self._tolerance = points, normals, tolerance
         self._affinity = kind_of(shape).build(points)
+        self._along = OUTLINES[shape].along
         self.free: Mask = np.ones(len(points), bool)
 
     def claim(self, fit: AffinityClustering, rows: Indices) -> list[Outline]:
@@ -162,40 +221,28 @@ class _Tracer:
         for _ in range(5):
             if len(members) < FEWEST_POINTS:
                 return None
-            outline = self._runs(self._affinity.model_of(members))
+            outline = self._along(
+                self._affinity.model_of(members), self._points, self._normals, self.free, self._tolerance
+            )
             if np.array_equal(outline.members, members):
                 break
             members = outline.members
-        rim = 2 * np.pi * outline.model.radius if isinstance(outline.model, Circle) else 0
-        return outline if outline.length >= max(SHORTEST_OUTLINE, LEAST_RIM * rim) else None
+        return outline if outline.is_long_enough else None
 
-    def _runs(self, model: Line | Circle) -> Outline:
-        along: Floats
-        if isinstance(model, Line):
-            offsets, across = self._points - model.point, model.direction[::-1] * [-1, 1]
-            residuals, band = offsets @ across, self._tolerance
-            near = (abs(residuals) < band) & (abs(self._normals @ across) > ALIGNED)
-            rows = np.flatnonzero(near & self.free)
-            along = offsets[rows] @ model.direction
-        else:
-            offsets = self._points - model.centre
-            radii = np.hypot(*offsets.T)
-            residuals, band = radii - model.radius, self._tolerance + OUT_OF_ROUND * model.radius
-            near = abs(residuals) < band
-            near &= abs(np.einsum("ij,ij->i", offsets, self._normals)) > ALIGNED * radii
-            rows = np.flatnonzero(near & self.free)
-            along = _unwound(np.arctan2(*offsets[rows].T[::-1])) * model.radius
-        rows, along = rows[np.argsort(along)], np.sort(along)
-        firsts = np.flatnonzero(np.diff(along, prepend=-np.inf) > GAP)
-        lasts = np.flatnonzero(np.diff(along, append=np.inf) > GAP)
-        kept = (along[lasts] - along[firsts] >= SHORTEST_RUN) & (lasts - firsts >= 3)
-        # An edge that enters the band on one side and leaves on the other only crosses the model.
-        kept &= abs(residuals[rows[lasts]] - residuals[rows[firsts]]) < CROSSING * band
-        spans = np.column_stack([along[firsts], along[lasts]])[kept]
-        if isinstance(model, Line):
-            spans = _bridged(spans)
-        inside = ((spans[:, :1] <= along) & (along <= spans[:, 1:])).any(axis=0)
-        return Outline(np.sort(rows[inside]), model, spans)
+
+def _runs(places: Floats, residuals: Floats) -> Floats:
+    """Where each unbroken run of points begins and ends. The residuals are in widths of the band."""
+    residuals, places = residuals[np.argsort(places)], np.sort(places)
+    firsts = np.flatnonzero(np.diff(places, prepend=-np.inf) > GAP)
+    lasts = np.flatnonzero(np.diff(places, append=np.inf) > GAP)
+    kept = (places[lasts] - places[firsts] >= SHORTEST_RUN) & (lasts - firsts >= 3)
+    # An edge that enters the band on one side and leaves on the other only crosses the model.
+    kept &= abs(residuals[lasts] - residuals[firsts]) < CROSSING
+    return np.column_stack([places[firsts], places[lasts]])[kept]
+
+
+def _covered(places: Floats, spans: Floats) -> Mask:
+    return np.asarray(((spans[:, :1] <= places) & (places <= spans[:, 1:])).any(axis=0))
 
 
 def _bridged(runs: Floats) -> Floats:
@@ -206,12 +253,3 @@ def _bridged(runs: Floats) -> Floats:
             start = spans.pop()[0]
         spans.append([start, end])
     return np.reshape([span for span in spans if span[1] - span[0] >= SHORTEST_OUTLINE], (-1, 2))
-
-
-def _unwound(angles: Floats) -> Floats:
-    """The angles counted on from the end of their widest gap, so that no run is cut at ±π."""
-    if not len(angles):
-        return angles
-    ordered = np.sort(angles)
-    start: float = ordered[np.diff(ordered, prepend=ordered[-1] - 2 * np.pi).argmax()]
-    return start + (angles - start) % (2 * np.pi)

@@ -12,7 +12,7 @@ from hyperclust.affinities.subsets import subsets
 from hyperclust.affinities.triangles import TriangleAffinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.paper import paper_maxima
-from hyperclust.clustering.tolerance import LEAST_HELD
+from hyperclust.clustering.search.tolerance import is_thinned_away
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.matching.candidates import checked_candidates, first_rows, is_among, to_points, to_rows
 from hyperclust.matching.growth import Alignment, Sides, grow
@@ -128,7 +128,7 @@ class MatchingProblem:
         pairs = max(grown.paired_again(LENIENCY), grown.pairs, key=len)
         if sigma != "auto":
             pairs, n_grown = self._within_tolerance(Alignment(self.sides, pairs), affinity.sigma), len(pairs)
-            if len(pairs) < max(MIN_POINTS, LEAST_HELD * n_grown):
+            if is_thinned_away(len(pairs), n_grown, MIN_POINTS):
                 return self._no_match(grown, affinity.sigma, cap)
         return replace(
             self._match(Alignment(self.sides, pairs), affinity, maximum, cap), significance=grown.significance

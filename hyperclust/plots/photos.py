@@ -187,7 +187,7 @@ def _path(pieces: Sequence[Floats], shade: str, thickness: float) -> Trace:
 
 def _rim(members: Indices, circle: Circle) -> Floats:
     """The whole circle, seen or not."""
-    return Outline(members, circle, np.array([[0, 2 * np.pi * circle.radius]])).pieces()[0]
+    return Circle(circle.centre, circle.radius, (0, 2 * np.pi)).sketch().curve
 
 
 def _caption(label: int, outline: Outline) -> str:

@@ -1,16 +1,18 @@
 """Clique averaging (Agarwal and others): approximate the hypergraph by a graph, and cut that."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.linalg import eigh
 
 from hyperclust import limits
+from hyperclust.affinities.registry import AffinityLike
 from hyperclust.arrays import Floats, Indices, kernel
 from hyperclust.clustering.base import AffinityEstimator
 from hyperclust.clustering.baselines.pair_weights import averaged_weights, pair_means
 from hyperclust.clustering.result import Cluster
 from hyperclust.errors import InputError, TooLargeError
+from hyperclust.parameters import Seed
 
 RESTARTS = 10
 # Every pair gains this many mean weights, or the cut would spend its parts on a few stray outliers.
@@ -42,12 +44,12 @@ class CliqueAveraging(AffinityEstimator):
 
     def __init__(
         self,
-        affinity: Any = "gaussian",
+        affinity: AffinityLike = "gaussian",
         *,
         sigma: float | str = "auto",
         n_clusters: int = 2,
         subspace_dimension: int = 3,
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.affinity = affinity
         self.sigma = sigma
@@ -55,7 +57,7 @@ class CliqueAveraging(AffinityEstimator):
         self.subspace_dimension = subspace_dimension
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: object, y: object = None) -> Self:
         """Partition the rows of X, shape (n, features); for "precomputed", a (hyper)graph's nodes."""
         settings = self._settings()
         affinity = self._build_affinity(X)

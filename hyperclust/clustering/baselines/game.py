@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from numbers import Integral
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from hyperclust.affinities.base import Affinity
+from hyperclust.affinities.registry import AffinityLike
 from hyperclust.arrays import Indices
 from hyperclust.clustering.base import AffinityEstimator
 from hyperclust.clustering.result import Cluster
 from hyperclust.clustering.selection import best_claims, claim, select
 from hyperclust.errors import InputError
+from hyperclust.parameters import Seed
 from hyperclust.solver.replicator import MEMBERSHIP, Equilibrium, check_size, play, trace_game
 from hyperclust.solver.table import WeightTable, can_tabulate
 from hyperclust.solver.trace import Trace
@@ -46,12 +48,12 @@ class ClusteringGame(AffinityEstimator):
 
     def __init__(
         self,
-        affinity: Any = "gaussian",
+        affinity: AffinityLike = "gaussian",
         *,
         sigma: float | str = "auto",
         n_clusters: int | None = None,
         subspace_dimension: int = 3,
-        random_state: Any = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.affinity = affinity
         self.sigma = sigma
@@ -59,7 +61,7 @@ class ClusteringGame(AffinityEstimator):
         self.subspace_dimension = subspace_dimension
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: object, y: object = None) -> Self:
         """Cluster the rows of X, shape (n, features); for "precomputed", a (hyper)graph's nodes."""
         settings = self._settings()
         affinity = self._build_affinity(X)

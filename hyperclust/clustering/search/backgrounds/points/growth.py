@@ -13,14 +13,11 @@ import numpy as np
 
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices
-from hyperclust.clustering.geometry import density
-from hyperclust.clustering.geometry.density import dot, log_ball, log_student_peak
-from hyperclust.clustering.geometry.extent import Extent, estimate_extent, find_ends, trimmed
-from hyperclust.clustering.geometry.likeness import Traits, pooled_noise
-from hyperclust.clustering.tolerance import SLACK
-
-# The background is counted out to this share of the structure's length.
-FLANK = 0.2
+from hyperclust.clustering.search import constants
+from hyperclust.clustering.search.backgrounds.points import density
+from hyperclust.clustering.search.backgrounds.points.density import dot, log_ball, log_student_peak
+from hyperclust.clustering.search.backgrounds.points.extent import Extent, estimate_extent, find_ends, trimmed
+from hyperclust.clustering.search.backgrounds.points.similarity import Traits, pooled_noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +49,9 @@ class Profile:
         widest = tail * (exp(min(600, 2 * (self.log_peak - least) / (tail + codimension))) - 1)
         positions, offsets = affinity.chart(self.model, columns)
         reach = (
-            SLACK * self.tolerance if self.tolerance else min(self.reach, self.noise * sqrt(max(widest, 0)))
+            constants.SLACK * self.tolerance
+            if self.tolerance
+            else min(self.reach, self.noise * sqrt(max(widest, 0)))
         )
         near, squared = density.within(offsets, reach)
         presence = self.extent.presence(positions, near)
@@ -113,7 +112,7 @@ class Rivals:
 
 
 @dataclass(frozen=True, eq=False)
-class Grower:
+class MixtureFit:
     """Fits structures to one sample of the vertices. None means that too little is left of one."""
 
     affinity: GeometricAffinity
@@ -127,7 +126,7 @@ class Grower:
             return None
         profile, real = structure.profile, np.flatnonzero(structure.share > 0.02)
         members, share = structure.near[real], structure.share[real]
-        weights = share * self.firmness(structure.squared[real], profile.noise)
+        weights = share * self.robust_weights(structure.squared[real], profile.noise)
         model = self.affinity.refit(profile.model, self.columns.take(members, axis=1), weights)
         return self.weigh(model, members, share, profile.noise, rivals, profile)
 
@@ -152,7 +151,7 @@ class Grower:
             return None
 
         length = extent.measure ** (1 / dimension) if dimension else 0.0
-        reach = max(FLANK * length, noise * (sqrt(codimension) + 4))
+        reach = max(constants.SIDEBAND * length, noise * (sqrt(codimension) + constants.SIDEBAND_NOISES))
         near, squared = density.within(offsets, reach)
         presence = extent.presence(positions, near)
         log_peak = log(size / extent.measure) + log_student_peak(affinity.tail, codimension, noise)
@@ -182,7 +181,7 @@ class Grower:
             profile, length, offsets, near, squared, presence, log_own, share, float(share.sum())
         )
 
-    def firmness(self, squared: Floats, noise: float) -> Floats:
+    def robust_weights(self, squared: Floats, noise: float) -> Floats:
         """The weights that make least squares fit Student's law."""
         tail = self.affinity.tail
         return (tail + self.affinity.codimension) * noise**2 / (tail * noise**2 + squared)
@@ -193,6 +192,6 @@ class Grower:
         if len(squared) < len(members):
             return np.inf
         freedom = max(codimension * share.sum() - self.affinity.n_parameters, 0.5 * codimension)
-        variance = dot(share * self.firmness(squared, noise), squared) / freedom
+        variance = dot(share * self.robust_weights(squared, noise), squared) / freedom
         own = Traits(max(sqrt(variance), self.least_noise), float(share.sum()))
         return pooled_noise(own, freedom, rivals.traits)

@@ -9,23 +9,12 @@ import numpy as np
 
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, vector_kernel
-from hyperclust.clustering.geometry import density
-from hyperclust.clustering.geometry.density import log_ball, log_student_peak
-from hyperclust.clustering.geometry.proposals import draw_tuples
-from hyperclust.clustering.geometry.structure import Grower, Structure
-
-MAX_POINTS = 240
-N_TUPLES = 48
-N_PATCHES = 12
-STEPS = 8
-MAX_PARTS = 6
-# What a second model must gain in log-likelihood: outright, and for each parameter.
-PRICE, PARAMETER_PRICE = 4.0, 1.5
-# And for each point, since no real surface is exact and enough points would always show it. Any bend
-# makes two models side by side fit better, so they pay more than two that run through one another.
-MINGLED_PRICE, SIDE_BY_SIDE_PRICE = 0.02, 0.5
-# How far behind the one model two unrefined ones may start, for each parameter.
-HANDICAP = 2.0
+from hyperclust.clustering.search import constants
+from hyperclust.clustering.search.backgrounds.points import density
+from hyperclust.clustering.search.backgrounds.points.density import log_ball, log_student_peak
+from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Structure
+from hyperclust.clustering.search.backgrounds.points.hypotheses import draw_tuples
+from hyperclust.clustering.search.backgrounds.points.similarity import Traits, similarity
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,19 +34,23 @@ class Split:
 class Splitter:
     """Weighs a few models against a structure's one, on its members. A lenient one asks no price."""
 
-    def __init__(self, grower: Grower, structure: Structure, lenient: bool = False) -> None:
-        self._grower, self._lenient = grower, lenient
-        self._affinity, self._traits = grower.affinity, structure.traits
-        self._members = structure.near[structure.share > 0.5 * structure.share.max(initial=0)][:MAX_POINTS]
-        self._columns = grower.columns.take(self._members, axis=1)
+    def __init__(
+        self, em: MixtureFit, structure: Structure, peers: list[Traits], lenient: bool = False
+    ) -> None:
+        self._em, self._peers, self._lenient = em, peers, lenient
+        self._affinity, self._traits = em.affinity, structure.traits
+        self._members = structure.near[structure.share > 0.5 * structure.share.max(initial=0)][
+            : constants.SPLIT_POINTS
+        ]
+        self._columns = em.columns.take(self._members, axis=1)
         self._positions, self._offsets = self._affinity.chart(structure.profile.model, self._columns)
         self._bandwidth = 0.7 * structure.profile.extent.bandwidth
-        self._smallest = self._affinity.order + 6
+        self._smallest = self._affinity.order + constants.SMALLEST_PART
 
     def best(self, rng: np.random.Generator) -> Split | None:
         """The most profitable split, if any is."""
         noise = self._traits.noise
-        if len(self._members) < 2 * self._smallest or noise < 1.3 * self._grower.least_noise:
+        if len(self._members) < 2 * self._smallest or noise < 1.3 * self._em.least_noise:
             return None
         candidates = self._candidates(rng)
         # A slowly rising loss prefers two exact models, leaving a third structure out, to two compromises.
@@ -69,7 +62,7 @@ class Splitter:
         splits = [self.refine(models[:2]) for models in starts]
         if not self._lenient:
             # Of many structures in one, no two explain much: add models while each clearly helps.
-            while len(chosen) < MAX_PARTS:
+            while len(chosen) < constants.SPLIT_PARTS:
                 least = losses[chosen].min(axis=0)
                 savings = np.maximum(least - losses, 0).sum(axis=1)
                 if savings.max() < 0.12 * len(least) + 2 * self._affinity.order:
@@ -81,32 +74,35 @@ class Splitter:
 
     def refine(self, models: Floats) -> Split | None:
         """Fit the models by expectation-maximization; None unless they end up worth their price."""
-        affinity, grower, count, n = self._affinity, self._grower, len(models), len(self._members)
+        affinity, em, count, n = self._affinity, self._em, len(models), len(self._members)
         squared, mixing = self._squared(models), np.full((count, 1), 1 / count)
         # From the median of χ², and a little more, as each point took its nearest model.
         middle = np.partition(squared.min(axis=0), n // 2)[n // 2]
-        noise = max(1.15 * sqrt(middle / (affinity.codimension - 0.55)), grower.least_noise)
-        lowest = -HANDICAP * affinity.n_parameters
+        noise = max(1.15 * sqrt(middle / (affinity.codimension - 0.55)), em.least_noise)
+        lowest = -constants.HANDICAP * affinity.n_parameters
         highest = self._price(count, affinity.contiguous and not affinity.connected)
-        for step in range(STEPS + 1):
+        for step in range(constants.ALTERNATIONS + 1):
             log_densities = _log_student(affinity, squared, noise)
             highest_density = log_densities.max(axis=0)
             likelihoods = mixing * np.exp(log_densities - highest_density) + 1e-300
             total = likelihoods.sum(axis=0)
             shares = likelihoods / total
             smallest = shares.sum(axis=1).min()
-            gain = self._gain(np.log(total) + highest_density)
+            gain = self._gain(np.log(total) + highest_density, noise, count)
             # The bar rises with each step, so that hopeless models cost only the first.
             # Models of patches reach poorly beyond them, and get a step free.
-            is_behind = gain < lowest + (highest - lowest) * step / STEPS and step >= affinity.contiguous
+            is_behind = (
+                gain < lowest + (highest - lowest) * step / constants.ALTERNATIONS
+                and step >= affinity.contiguous
+            )
             if smallest < self._smallest or is_behind:
                 return None
-            weights = shares * grower.firmness(squared, noise)
+            weights = shares * em.robust_weights(squared, noise)
             models = np.array(
                 [affinity.refit(models[row], self._columns, weights[row]) for row in range(count)]
             )
             squared = self._squared(models)
-            noise = max(sqrt((weights * squared).sum() / (affinity.codimension * n)), grower.least_noise)
+            noise = max(sqrt((weights * squared).sum() / (affinity.codimension * n)), em.least_noise)
             # Each model's share among a point's neighbours, drawn towards its share overall.
             mixing = _around(self._positions, shares, self._bandwidth) + 2 / n * shares.sum(axis=1)[:, None]
             mixing /= mixing.sum(axis=0)
@@ -118,7 +114,7 @@ class Splitter:
         if affinity.contiguous:
             # Each point takes the model that its neighbours chose, so that none can pick the luckiest.
             voted = squared[mixing.argmax(axis=0), np.arange(len(self._members))]
-            gain = self._gain(_log_student(affinity, voted, noise))
+            gain = self._gain(_log_student(affinity, voted, noise), noise, count)
         side_by_side = affinity.contiguous or self._is_bent()
         if affinity.connected and self._are_apart(split.shares):
             side_by_side = False
@@ -139,36 +135,46 @@ class Splitter:
         """Whether neighbours miss the one model alike, as on a bend. Mingled structures pull both ways."""
         local = _around(self._positions, [np.ones(len(self._members)), *self._offsets], self._bandwidth)
         unexplained = self._offsets - local[1:] / (local[0] + 0.5)
-        return bool(np.square(unexplained).sum() < 0.7 * np.square(self._offsets).sum())
+        return bool(np.square(unexplained).sum() < (1 - constants.BENT) * np.square(self._offsets).sum())
 
     def _price(self, count: int, side_by_side: bool) -> float:
         if self._lenient:
             return 0.0
         affinity = self._affinity
-        per_point = SIDE_BY_SIDE_PRICE if side_by_side else MINGLED_PRICE
+        per_point = constants.SIDE_BY_SIDE_PRICE if side_by_side else constants.MINGLED_PRICE
         if not affinity.dimension:
             # An elongated blob is better fitted by two round ones, the more so the more coordinates it has.
-            per_point = 0.12 * max(1, affinity.codimension - 1)
-        each = PRICE + PARAMETER_PRICE * affinity.n_parameters
+            per_point = constants.BLOB_PRICE * max(1, affinity.codimension - 1)
+        each = constants.PRICE + constants.PARAMETER_PRICE * affinity.n_parameters
         return (count - 1) * each + log2(count) * per_point * len(self._members)
 
-    def _gain(self, log_likelihoods: Floats) -> float:
-        return float(log_likelihoods.sum()) - self._single
+    def _gain(self, log_likelihoods: Floats, noise: float, count: int) -> float:
+        return (
+            float(log_likelihoods.sum())
+            + self._log_prior(Traits(noise, self._traits.size / count))
+            - self._single
+        )
 
     @cached_property
     def _single(self) -> float:
-        return _log_likelihood_of_one(
-            self._affinity, np.square(self._offsets).sum(axis=0), self._traits.noise
+        squared = np.square(self._offsets).sum(axis=0)
+        return _log_likelihood_of_one(self._affinity, squared, self._traits.noise) + self._log_prior(
+            self._traits
         )
+
+    def _log_prior(self, traits: Traits) -> float:
+        return log(constants.UNLIKE + similarity(traits, self._peers))
 
     def _candidates(self, rng: np.random.Generator) -> Floats:
         """Models through random tuples of the members and, on a surface, fitted to patches of them."""
         affinity, points = self._affinity, self._columns.T
-        heads = draw_tuples(self._columns, affinity.order - 1, N_TUPLES, 1, int(rng.integers(2**62)))
+        heads = draw_tuples(
+            self._columns, affinity.order - 1, constants.SPLIT_TUPLES, 1, int(rng.integers(2**62))
+        )
         size = max(len(points) // 8, affinity.order + 3)
-        seeds = points[: N_PATCHES if affinity.dimension > 1 else 0]
+        seeds = points[: constants.SPLIT_PATCHES if affinity.dimension > 1 else 0]
         patches = [self._fit(np.argsort(np.square(points - seed).sum(axis=1))[:size]) for seed in seeds]
-        return np.array([*affinity.through(self._grower.sample[self._members[heads]]), *patches])
+        return np.array([*affinity.through(self._em.sample[self._members[heads]]), *patches])
 
     def _slabs(self) -> list[Floats]:
         """Models of the members' parts along their longest axis: the first, last and middle third.
@@ -199,7 +205,7 @@ def _around(positions: Floats, values: Iterable[Floats], bandwidth: float) -> Fl
     """Each row of values, summed over each point's neighbours."""
     everyone = np.arange(positions.shape[1])
     return np.array(
-        [density.crowding(positions, everyone, positions, row.astype(float), bandwidth) for row in values]
+        [density.kernel_sums(positions, everyone, positions, row.astype(float), bandwidth) for row in values]
     )
 
 

@@ -33,7 +33,9 @@ def within(offsets: Floats, reach: float) -> tuple[Indices, Floats]:
 
 
 @vector_kernel
-def crowding(positions: Floats, near: Indices, anchors: Floats, masses: Floats, bandwidth: float) -> Floats:
+def kernel_sums(
+    positions: Floats, near: Indices, anchors: Floats, masses: Floats, bandwidth: float
+) -> Floats:
     """The mass of anchors around each near point under Epanechnikov's kernel, itself left out."""
     n = len(near)
     scaled, squared, total = (

@@ -3,21 +3,19 @@
 import numpy as np
 
 from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
-
-# No row counts as explained beyond this share of its energy, which keeps the Gram matrix invertible.
-RIDGE = 1.2e-3
-# Rows count as noisy when all the others together leave this share of their energy unexplained.
-NOISY = 0.018
+from hyperclust.clustering.search import constants
 
 
 def excess_noise(gram: Floats) -> Floats:
     """The energy in each row that is its own noise, beyond a little. Left in, it would level all ties."""
     own = 1 / np.linalg.inv(gram).diagonal()
-    if np.median(own) < NOISY:
+    if np.median(own) < constants.NOISY:
         return np.zeros(len(gram))
     # The Gram matrix stays positive definite while less than this multiple of `own` is taken off.
     most = np.linalg.eigvalsh(gram / np.sqrt(own[:, None] * own))[0]
-    return np.maximum(0.85 * most * np.minimum(own, 2 * np.median(own)) - 3 * RIDGE, 0)
+    return np.maximum(
+        constants.DENOISING * most * np.minimum(own, 2 * np.median(own)) - 3 * constants.RIDGE, 0
+    )
 
 
 def fiedler_order(precision: Floats) -> Indices:
@@ -57,7 +55,7 @@ def _condition(matrix: Floats, factor: Floats, left: Floats, row: int, step: int
 
 
 @vector_kernel
-def greedy_trail(
+def greedy_order(
     gram: Floats, precision: Floats, first: Indices, allowed: Mask, limit: int
 ) -> tuple[Indices, Floats]:
     """After `first`, add the allowed row that is nearest to the set and most tied to it, up to `limit` rows.
@@ -65,12 +63,12 @@ def greedy_trail(
     Returns the rows in that order, and the Cholesky factors of both matrices with them as pivots.
     """
     n = len(gram)
-    trail, left, factors = np.empty(limit, np.int64), np.empty((2, n)), np.empty((2, limit, n))
+    order, left, factors = np.empty(limit, np.int64), np.empty((2, n)), np.empty((2, limit, n))
     for row in range(n):
         left[0, row], left[1, row] = gram[row, row], precision[row, row]
     start, length = first[0], 0
     while start >= 0 and length < limit:
-        trail[length], allowed[start] = start, False
+        order[length], allowed[start] = start, False
         _condition(gram, factors[0], left[0], start, length)
         _condition(precision, factors[1], left[1], start, length)
         start, lowest, length = -1, np.inf, length + 1
@@ -80,7 +78,7 @@ def greedy_trail(
                 start, lowest = row, remoteness
         if length < len(first):
             start = first[length]
-    return trail[:length], factors[:, :length]
+    return order[:length], factors[:, :length]
 
 
 @vector_kernel

@@ -1,5 +1,6 @@
 """A group of a given (hyper)graph is significant when it holds more weight than a shuffle would give it."""
 
+from collections.abc import Iterator
 from math import comb, log
 
 import numpy as np
@@ -7,16 +8,14 @@ from scipy.special import gammaln, logsumexp, rel_entr
 
 from hyperclust.affinities.precomputed import ExplicitAffinity
 from hyperclust.arrays import Floats, Indices, Mask
-from hyperclust.clustering.evidence import link_kernels
-from hyperclust.clustering.evidence.base import Evidence, Group
-
-TRAIL_LENGTHS = (48, 192, 768, 3072)
-# In a graph this small even a clique may be chance, so a nearly complete, nearly isolated set also counts.
-SMALL_GRAPH = 60
-PRIOR_NEIGHBOURS = 12
+from hyperclust.clustering.search import constants
+from hyperclust.clustering.search.background import Candidate, Hypothesis, Settings
+from hyperclust.clustering.search.backgrounds import link_kernels
+from hyperclust.clustering.search.backgrounds.by_vertex import VertexBackground
+from hyperclust.solver.priors import heaviest_prior
 
 
-class LinkEvidence(Evidence):
+class LinkBackground(VertexBackground):
     """Compares a set's inner hyperedges with the same weights dealt out over all tuples at random.
 
     A hyperedge's *strength* is −log of the share of all tuples that are heavier, so that only the
@@ -25,13 +24,10 @@ class LinkEvidence(Evidence):
     """
 
     affinity: ExplicitAffinity
-    patience = 100
-    thoroughness = 10.0
-    may_restrict = False
 
-    def __init__(self, affinity: ExplicitAffinity, rng: np.random.Generator) -> None:
-        super().__init__(affinity, rng)
-        self.smallest, self.core_prior = self.order, 100
+    def __init__(self, affinity: ExplicitAffinity, settings: Settings) -> None:
+        super().__init__(affinity, settings)
+        self.smallest = self.order
         n_tuples = float(max(1, comb(self.n, self.order)))
         _, level, counts = np.unique(-affinity.edge_weights, return_inverse=True, return_counts=True)
         values = -np.log((counts.cumsum() - counts / 2) / n_tuples)
@@ -45,7 +41,7 @@ class LinkEvidence(Evidence):
             affinity.edges.ravel(), self._strengths.repeat(self.order), self.n
         ).astype(float)
         self._volume = float(self._degrees.sum())
-        self._n_tuples, self._n_free, self._free = n_tuples, self.n, np.ones(self.n, bool)
+        self._n_tuples, self._n_free = n_tuples, self.n
         if mean:
             self._rates = self._background = _rate_function(values, counts / n_tuples)
 
@@ -54,47 +50,53 @@ class LinkEvidence(Evidence):
         promise = link_kernels.closures(*self._graph) / np.maximum(self._degrees, 1e-300)
         return np.lexsort((-self._degrees, -promise))[: np.count_nonzero(self._degrees)]
 
-    def sample(self, chosen: Mask) -> Indices:
-        """Sparse sums are cheap enough to range over all vertices."""
-        return np.flatnonzero(chosen)
+    def patience(self) -> float:
+        return constants.GRAPH_PATIENCE
 
-    def prior(self, vertex: int, size: int, free: Mask) -> Indices:
+    def within(self, candidate: Candidate, size: int) -> Iterator[Hypothesis]:
+        """Its best members, then Algorithm 2 at each. A core is always a maximum over all the vertices."""
+        if 2 * len(candidate.members) >= size:
+            yield Hypothesis(best := self.best_members(candidate, max(size, constants.GRAPH_PATIENCE)))
+            for vertex in best[: constants.CORE_STARTS].tolist():
+                yield Hypothesis(heaviest_prior(self.affinity, vertex, size, candidate.members))
+
+    def inliers(self, vertex: int, size: int, allowed: Mask) -> Indices:
         """Algorithm 2, with ties between equal weights going to neighbours that are joined to each other."""
         rows = self.affinity.touching(np.array([vertex]))
         edges = self.affinity.edges[rows]
         near, slots = np.unique(edges, return_inverse=True)
         slots = slots.reshape(edges.shape)
-        cohesion = link_kernels.links(*self._graph, near)[near] * np.where(free[near], 1, 0.1)
+        cohesion = link_kernels.links(*self._graph, near)[near] * np.where(allowed[near], 1, 0.1)
         ranked = edges[np.argsort(-self._strengths[rows] * cohesion[slots].sum(axis=1), kind="stable")]
-        chosen = dict.fromkeys([vertex, *ranked[: max(size, PRIOR_NEIGHBOURS)].ravel().tolist()])
+        chosen = dict.fromkeys([vertex, *ranked[: max(size, constants.PRIOR_EDGES)].ravel().tolist()])
         if len(chosen) < size:
-            trail = self._trail(np.fromiter(chosen, np.int64), size)[0]
-            chosen = dict.fromkeys([*trail.tolist(), *range(size)][: 2 * size])
+            ranked = self._greedy(np.fromiter(chosen, np.int64), size)[0]
+            chosen = dict.fromkeys([*ranked.tolist(), *range(size)][: 2 * size])
             return np.fromiter(chosen, np.int64)[:size]
         return np.fromiter(chosen, np.int64)
 
-    def grow(self, seed: Indices, free: Mask) -> Group | None:
-        self._update_background(free)
+    def group(self, seed: Indices) -> Candidate | None:
+        self._update_background()
         best = self._best_prefix(seed[self._degrees[seed] > 0])
         if best is None:
             return None
         members, significance, merit = best
         settled = self._settle(members)
         if len(settled) >= self.order and not np.array_equal(settled, members):
-            _, inner, counts = self._trail(settled, len(settled))
+            _, inner, counts = self._greedy(settled, len(settled))
             significances, merits = self._assess(settled, inner, counts)
             if np.isfinite(merits[-1]):
                 members, significance, merit = settled, significances[-1], merits[-1]
         # The share of a vertex's strength that stays in the group.
         fit = link_kernels.links(*self._graph, members)[members] / self._degrees[members]
-        return Group(members, fit, float(significance) / log(10), float(merit))
+        return Candidate(members, fit, float(significance) / log(10), merit=float(merit))
 
-    def _trail(self, seed: Indices, limit: int) -> tuple[Indices, Floats, Indices]:
-        return link_kernels.trail(*self._graph, self._degrees, self._free, seed, limit)
+    def _greedy(self, seed: Indices, limit: int) -> tuple[Indices, Floats, Indices]:
+        return link_kernels.greedy_order(*self._graph, self._degrees, self.free, seed, limit)
 
-    def _update_background(self, free: Mask) -> None:
+    def _update_background(self) -> None:
         """Leave out the tuples among explained vertices, so that strong groups do not hide weak ones."""
-        self._free, n_free = free, int(np.count_nonzero(free))
+        free, n_free = self.free, int(np.count_nonzero(self.free))
         if not 0.1 * self.n < n_free < 0.9 * self._n_free:
             return
         self._n_free = n_free
@@ -107,53 +109,65 @@ class LinkEvidence(Evidence):
         """Add the best-linked vertex again and again, and cut where the evidence per member is highest."""
         if len(seed) < self.order:
             return None
-        for length in TRAIL_LENGTHS:
+        length = constants.FIRST_ORDER
+        while length <= constants.LONGEST_ORDER:
             limit = min(length + len(seed), self.n)
-            trail, inner, counts = self._trail(seed, limit)
-            significances, merits = self._assess(trail, inner, counts)
+            ranked, inner, counts = self._greedy(seed, limit)
+            significances, merits = self._assess(ranked, inner, counts)
             cut = int(merits.argmax())
             found = np.isfinite(merits[cut])
-            if len(trail) < limit or limit == self.n or (found and 3 * cut < limit):
+            if len(ranked) < limit or limit == self.n or (found and 3 * cut < limit):
                 break
-        return (np.sort(trail[: cut + 1]), significances[cut], merits[cut]) if found else None
+            length *= 4
+        return (np.sort(ranked[: cut + 1]), significances[cut], merits[cut]) if found else None
 
-    def _assess(self, trail: Indices, inner: Floats, counts: Indices) -> tuple[Floats, Floats]:
+    def _assess(self, ranked: Indices, inner: Floats, counts: Indices) -> tuple[Floats, Floats]:
         """For each prefix: −log of how many such sets chance gives, and its merit (−∞ if no group)."""
-        sizes = np.arange(1, len(trail) + 1)
+        sizes = np.arange(1, len(ranked) + 1)
         tuples = np.maximum(np.exp(_log_comb(sizes, self.order)), 1)
         density = inner / tuples
         # Chernoff's bound on the chance that this one set is so heavy.
         surprise = tuples * np.interp(density, *self._rates)
         naming = _log_comb(self.n, sizes)
-        novelty = self._free[trail].cumsum() / sizes
-        beyond_background = np.where(novelty >= 0.75, tuples * np.interp(density, *self._background), 0)
+        novelty = self.free[ranked].cumsum() / sizes
+        beyond_background = np.where(
+            novelty >= constants.NEARLY, tuples * np.interp(density, *self._background), 0
+        )
 
         # Hubs meet by their degrees alone, so the share of strength kept inside must be high as well.
-        volumes = self._degrees[trail].cumsum()
+        volumes = self._degrees[ranked].cumsum()
         kept = np.minimum(self.order * inner / volumes, 1)
         by_degree = ((volumes / self._volume) * (1 - 1 / sizes)).clip(1e-9, 1 - 1e-9) ** (self.order - 1)
         divergence = rel_entr(kept, by_degree) + rel_entr(1 - kept, 1 - by_degree)
         closure = np.where(kept > by_degree, volumes * divergence / self.order, 0)
         # About half a graph lifts the very mean that it is compared with, but its closure still shows it.
-        apart = np.where((5 * sizes >= self.n) & (5 * sizes <= 3 * self.n), 0.8 * closure, 0)
+        low, high = constants.HALF_A_GRAPH
+        apart = np.where(
+            (low * self.n <= sizes) & (sizes <= high * self.n), constants.CLOSURE_DISCOUNT * closure, 0
+        )
         significance = np.max([surprise, beyond_background, apart], axis=0) - naming - log(self.n)
 
-        needed = np.where(counts > 0.4 * tuples, 0.25 * naming, naming)
+        needed = np.where(counts > constants.DENSE * tuples, constants.DENSE_CLOSURE * naming, naming)
         counted = (significance > 0) & (closure > needed)
         merit = ((surprise + closure) / 2 - naming) / sizes
-        if self.n <= SMALL_GRAPH:
-            complete = counts >= 0.75 * tuples
-            if len(trail) == self.n:
+        if self.n <= constants.SMALL_GRAPH:
+            complete = counts >= constants.NEARLY * tuples
+            if len(ranked) == self.n:
                 # All the vertices are one group only if they are all joined alike.
                 weights = self.affinity.edge_weights
-                complete[-1] = counts[-1] >= 0.9 * tuples[-1] and weights.min() >= 0.5 * weights.max()
-            obvious = complete & (sizes >= self.order + (self.n > 4 * self.order)) & (kept >= 0.7) & ~counted
+                complete[-1] = complete[-1] and 2 * weights.min() >= weights.max()
+            obvious = (
+                complete
+                & (sizes >= self.order + (self.n > 4 * self.order))
+                & (kept >= constants.NEARLY)
+                & ~counted
+            )
             significance, counted = np.where(obvious, surprise, significance), counted | obvious
         return significance, np.where(counted & (sizes >= self.order) & (novelty >= 0.5), merit, -np.inf)
 
     def _settle(self, members: Indices) -> Indices:
         """Keep the vertices whose links are likelier to be a member's than an outsider's."""
-        for _ in range(6):
+        for _ in range(constants.ALTERNATIONS):
             size = len(members)
             if not self.order < size < self.n:
                 break

@@ -4,9 +4,7 @@ import numpy as np
 
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, kernel
-
-# A stray is this many times further from the middle than the typical point.
-STRAY = 30
+from hyperclust.clustering.search import constants
 
 
 def fair_sample(columns: Floats, limit: int) -> Indices:
@@ -17,7 +15,7 @@ def fair_sample(columns: Floats, limit: int) -> Indices:
     """
     distinct = _distinct(columns, limit)
     distances = _distances_from_middle(columns.take(distinct, axis=1))
-    strays = distances > STRAY * np.partition(distances, len(distances) // 2)[len(distances) // 2]
+    strays = distances > constants.STRAY * np.partition(distances, len(distances) // 2)[len(distances) // 2]
     distinct = distinct[~strays] if strays.sum() <= 2 < len(distinct) // 4 else distinct
     ranked = distinct[np.lexsort(columns[:4].take(distinct, axis=1))]
     return np.random.default_rng(0).permutation(ranked)

@@ -63,7 +63,7 @@ def _highest(values: Floats, first: int, count: int) -> int:
 
 
 @kernel
-def trail(
+def greedy_order(
     starts: Indices,
     listed: Indices,
     edges: Indices,

@@ -3,8 +3,7 @@
 from math import exp, log, sqrt
 from typing import NamedTuple
 
-# On a logarithmic scale, how much two structures of one kind differ by chance.
-SPREAD = 0.25
+from hyperclust.clustering.search import constants
 
 
 class Traits(NamedTuple):
@@ -12,15 +11,16 @@ class Traits(NamedTuple):
     size: float
 
 
-def likeness(traits: Traits, peers: list[Traits]) -> float:
+def similarity(traits: Traits, peers: list[Traits]) -> float:
     """From 0 to 1: how well the nearest peer matches. Size matters as far as the peers agree on theirs."""
     sizes = [log(peer.size) for peer in peers]
-    size_spread = max(SPREAD, 0.7 * (max(sizes, default=0) - min(sizes, default=0)))
+    size_spread = max(constants.SPREAD, 0.7 * (max(sizes, default=0) - min(sizes, default=0)))
     gaps = (
-        (log(traits.noise / peer.noise) / SPREAD) ** 2 + (log(traits.size / peer.size) / size_spread) ** 2
+        (log(traits.noise / peer.noise) / constants.SPREAD) ** 2
+        + (log(traits.size / peer.size) / size_spread) ** 2
         for peer in peers
     )
-    return exp(-0.5 * min(gaps, default=1e3)) * sqrt(SPREAD / size_spread)
+    return exp(-0.5 * min(gaps, default=1e3)) * sqrt(constants.SPREAD / size_spread)
 
 
 def pooled_noise(traits: Traits, freedom: float, peers: list[Traits]) -> float:
@@ -30,7 +30,9 @@ def pooled_noise(traits: Traits, freedom: float, peers: list[Traits]) -> float:
     """
     total, mass = traits.noise**2, 1.0
     for peer in peers:
-        if peer.size < 1.6 * traits.size or peer.noise < traits.noise:
-            weight = min(1.0, 20 / freedom) * exp(-(log(peer.noise / traits.noise) ** 2) * freedom / 5)
+        if peer.size < constants.LARGER_PEER * traits.size or peer.noise < traits.noise:
+            weight = min(1.0, constants.POOLED_FREEDOM / freedom) * exp(
+                -(log(peer.noise / traits.noise) ** 2) * freedom / 5
+            )
             total, mass = total + weight * peer.noise**2, mass + weight
     return sqrt(total / mass)

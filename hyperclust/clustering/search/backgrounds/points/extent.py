@@ -6,9 +6,9 @@ from math import exp
 import numpy as np
 
 from hyperclust.arrays import Floats, Indices, kernel
-from hyperclust.clustering.geometry.density import crowding, dot, log_ball
+from hyperclust.clustering.search import constants
+from hyperclust.clustering.search.backgrounds.points.density import dot, kernel_sums, log_ball
 
-MAX_ANCHORS = 200
 # A segment's ends are sought outwards from the member this far from the last, so inner gaps do not cut it.
 N_IN_DOUBT = 6
 PRESENCE_PAST_ENDS = 0.01
@@ -34,7 +34,7 @@ class Extent:
         """About 1 within the structure and 0 away from it, at the `near` positions."""
         if not len(positions):
             return np.ones(len(near))
-        return crowding(positions, near, self.anchors, self.masses, self.bandwidth)
+        return kernel_sums(positions, near, self.anchors, self.masses, self.bandwidth)
 
 
 def estimate_extent(
@@ -42,18 +42,18 @@ def estimate_extent(
 ) -> Extent | None:
     """Widen or narrow the kernel until it holds a set mass around a typical member; None if it holds none."""
     # The sample is in random order, so its first members are a fair few.
-    anchors, masses = positions.take(members[:MAX_ANCHORS], axis=1), share[:MAX_ANCHORS]
+    anchors, masses = positions.take(members[: constants.ANCHORS], axis=1), share[: constants.ANCHORS]
     if not dimension:
         return Extent(anchors, masses, 1.0, 1.0)
     total = masses.sum()
-    wanted = min(0.4 * total, 6 + total / 25)
+    wanted = min(0.4 * total, constants.KERNEL_MASS + total / constants.KERNEL_SHARE)
     if earlier:
         bandwidth = earlier.bandwidth
     else:
         bandwidth = 2 * anchors.var(axis=1).sum() ** 0.5 * (wanted / total) ** (1 / dimension)
     everyone = np.arange(len(masses))
     for attempts_left in range(4, -1, -1):
-        typical = dot(crowding(anchors, everyone, anchors, masses, bandwidth), masses) / total
+        typical = dot(kernel_sums(anchors, everyone, anchors, masses, bandwidth), masses) / total
         if 0.8 < typical / wanted < 1.25 or not attempts_left:
             break
         bandwidth *= min(3, wanted / (typical + 1e-9)) ** (1 / dimension)

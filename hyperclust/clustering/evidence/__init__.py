@@ -1,1 +1,0 @@
-"""How far a core extends, and whether chance explains it, where no law gives the background."""

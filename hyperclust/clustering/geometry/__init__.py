@@ -1,1 +1,0 @@
-"""Scale, growth and significance for affinities that have a geometric model."""

@@ -1,0 +1,143 @@
+"""What the search works with: hypotheses, candidate clusters, and a model of the background."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hyperclust.affinities.base import Affinity
+from hyperclust.arrays import Floats, Indices
+from hyperclust.solver.ascent import Maximum
+
+Progress = Callable[[float, str], None]
+Predictor = Callable[[Floats], Indices]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user asked for. None leaves a choice to the data."""
+
+    rng: np.random.Generator
+    sigma: float | None = None
+    epsilon: float | None = None
+    n_clusters: int | None = None
+    n_threads: int = 1
+    progress: Progress = lambda fraction, message: None
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    """A place where a cluster may be.
+
+    Attributes:
+        inliers: The vertices that seem to belong to it.
+        model: For points, a model through a few of them.
+        width: The residual within which the inliers lie.
+        among: The only vertices that its ascent may range over, if not all.
+    """
+
+    inliers: Indices
+    model: Floats | None = None
+    width: float = 0.0
+    among: Indices | None = None
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A hypothesis grown to its full membership. Candidates may overlap.
+
+    Attributes:
+        members: Vertices, ascending. For points these are those of the sample, until `assign`.
+        fit: How well each member fits, comparable between candidates: the highest takes the label.
+        significance: −log₁₀ of the number of such candidates to expect by chance.
+        credit: What it is spared of that, for resembling a sure one.
+        merit: Of two candidates that are mostly the same, the one with more is kept.
+        core: The maximum of f that it grew from, or that was found within it.
+        model: What was fitted to the members, as users see it.
+        noise: The members' standard deviation about the model.
+    """
+
+    members: Indices
+    fit: Floats
+    significance: float = -np.inf
+    credit: float = 0.0
+    merit: float = 0.0
+    core: Maximum | None = None
+    model: object = None
+    noise: float | None = None
+
+    @property
+    def standing(self) -> float:
+        """What decides whether it is a cluster."""
+        return self.significance + self.credit
+
+
+class Background(ABC):
+    """What chance would give for one family of affinities, and so where a cluster ends and whether it is one.
+
+    Attributes:
+        found: The candidates kept so far.
+        provisional: The standing that keeps a candidate while the search goes on.
+    """
+
+    provisional = 0.0
+
+    def __init__(self, affinity: Affinity, settings: Settings) -> None:
+        self.affinity, self.settings = affinity, settings
+        self.found: list[Candidate] = []
+
+    @abstractmethod
+    def scale(self) -> tuple[float | None, int] | None:
+        """σ_d (None where weights are given) and 1/ε for "auto"; None while only clusters can tell."""
+
+    @abstractmethod
+    def propose(self) -> Iterator[Iterable[Hypothesis]]:
+        """Rounds of hypotheses, each drawn among the vertices that nothing `found` explains."""
+
+    @abstractmethod
+    def prior(self, hypothesis: Hypothesis, affinity: Affinity, size: int) -> tuple[Indices, Indices]:
+        """At least `size` vertices to ascend from, and those, ascending, that the ascent ranges over."""
+
+    @abstractmethod
+    def grow(self, hypothesis: Hypothesis, core: Maximum | None) -> Candidate | None:
+        """The candidate that a core belongs to, with its significance. None if too little is there."""
+
+    @abstractmethod
+    def merge(self, candidate: Candidate) -> None:
+        """Add a candidate to those `found`, unless it repeats a better one."""
+
+    @abstractmethod
+    def within(self, candidate: Candidate, size: int) -> Iterator[Hypothesis]:
+        """Hypotheses inside a candidate that has no core yet, to try in turn."""
+
+    @abstractmethod
+    def assign(self, candidate: Candidate, tolerance: float | None) -> Candidate:
+        """The candidate on all the data, with its model; under a tolerance, as that has it."""
+
+    @abstractmethod
+    def predictor(self, clusters: list[Candidate]) -> Predictor:
+        """A picklable function from new rows to positions in `clusters`, or -1."""
+
+    def remove(self, candidate: Candidate) -> None:
+        self.found.remove(candidate)
+
+    # Candidates that compete for their members have these further steps.
+
+    def refit(self) -> None:  # noqa: B027
+        """Fit the candidates against each other, and test them again."""
+
+    def join(self) -> None:  # noqa: B027
+        """Replace two candidates by one wherever they are pieces of one structure."""
+
+    def split(self, lenient: bool = False) -> bool:
+        """Replace a candidate by several wherever they fit clearly better. Says whether any was."""
+        return False
+
+    def doubtful(self) -> Iterable[Hypothesis]:
+        """One more round, of hypotheses too faint for `propose`."""
+        return ()
+
+    def least_total(self) -> float:
+        """The standing that all the clusters together must have."""
+        return 0.0

@@ -1,0 +1,1 @@
+"""Points near a geometric model, against an even background measured beside it. One file a stage."""

@@ -1,0 +1,59 @@
+"""One structure found in two pieces."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from hyperclust.arrays import Floats
+from hyperclust.clustering.search import constants
+from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Rivals, Structure
+from hyperclust.clustering.search.backgrounds.points.splitting import Splitter, warp_noise
+
+
+def union(
+    em: MixtureFit, first: Structure, second: Structure, others: Callable[[], Rivals]
+) -> Structure | None:
+    """One structure for two, unless two are clearly likelier. `others` gives their rivals."""
+    affinity, pieces = em.affinity, (first, second)
+    models, noises = (
+        np.array([first.profile.model, second.profile.model]),
+        [first.profile.noise, second.profile.noise],
+    )
+    noise = max(
+        *noises, warp_noise(affinity, em.columns.take(first.members[: constants.SPLIT_POINTS], axis=1))
+    )
+
+    def holds_second(model: Floats, slack: float) -> bool:
+        squared = affinity.squared_residuals(
+            model[None], em.columns.take(second.members[: constants.SPLIT_POINTS], axis=1)
+        )
+        return bool((squared < affinity.codimension * (slack * noise) ** 2).sum() > 0.5 * squared.size)
+
+    if not holds_second(
+        models[0], constants.CONTIGUOUS_REACH if affinity.contiguous else constants.JOINING_REACH
+    ):
+        return None
+    if affinity.connected:
+        extent = first.profile.extent
+        reaching = replace(extent, bandwidth=1.5 * extent.bandwidth)
+        if reaching.presence(affinity.chart(models[0], em.columns)[0], second.members).mean() < 0.02:
+            return None
+    members = np.union1d(first.members, second.members)
+    columns, ones = em.columns.take(members, axis=1), np.ones(len(members))
+    if not holds_second(model := affinity.fit(columns, ones), constants.JOINED_REACH):
+        return None
+    peers = others()
+    rivals = Rivals(peers.table)
+    whole = em.weigh(model, members, ones, max(noises), rivals)
+    for _ in range(3):
+        whole = whole and em.refit(whole, rivals)
+    if (
+        whole is None
+        or min(np.isin(piece.members, whole.members).mean() for piece in pieces) < constants.JOINED_SHARE
+    ):
+        return None
+    # A thick structure takes in any thin one, whose points it would fit far worse.
+    if whole.profile.noise > max(constants.JOINED_NOISE * min(noises), warp_noise(affinity, columns)):
+        return None
+    return None if Splitter(em, whole, peers.traits).refine(models) else whole

@@ -1,0 +1,190 @@
+"""The structures found so far, competing for the points of one sample."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations
+from math import hypot, log, sqrt
+
+import numpy as np
+
+from hyperclust.affinities.geometric import GeometricAffinity
+from hyperclust.arrays import Floats, Indices, Mask
+from hyperclust.clustering.search import constants
+from hyperclust.clustering.search.background import Candidate
+from hyperclust.clustering.search.backgrounds.points import density
+from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Rivals, Structure
+from hyperclust.clustering.search.backgrounds.points.joining import union
+from hyperclust.clustering.search.backgrounds.points.significance import significance
+from hyperclust.clustering.search.backgrounds.points.similarity import Traits, similarity
+from hyperclust.clustering.search.backgrounds.points.splitting import Split
+
+
+@dataclass(eq=False)
+class Mixture:
+    """Candidates with their fitted densities, on the points `sample`.
+
+    Attributes:
+        found: The components, which the search shares. Row r of the table is the log density of the r-th.
+        structures: The fit of each candidate, those not `found` included.
+        wholes: For each part of a split, the candidate that was divided, and its noise.
+    """
+
+    affinity: GeometricAffinity
+    sample: Indices
+    least_noise: float
+    found: list[Candidate]
+    structures: dict[Candidate, Structure] = field(default_factory=dict)
+    wholes: dict[Candidate, tuple[Candidate, float]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.em = MixtureFit(self.affinity, self.sample, self.affinity.take(self.sample), self.least_noise)
+        self._table = np.empty((0, len(self.sample)))
+        self._moving: set[Candidate] = set()
+
+    def unexplained(self) -> Mask:
+        """The points that no structure claims."""
+        backgrounds = np.array([self.structures[each].profile.log_background for each in self.found])
+        return np.asarray((self._table <= backgrounds[:, None]).all(axis=0))
+
+    def grow(self, model: Floats, width: float) -> Candidate | None:
+        """Expectation-maximization from the unexplained points within `width` of a model, and the test."""
+        band, _ = density.within(self.affinity.chart(model, self.em.columns)[1], width)
+        band, rivals = band[self.unexplained()[band]], self._rivals()
+        noise = width / (1 + sqrt(self.affinity.codimension))
+        structure = self.em.weigh(model, band, np.ones(len(band)), noise, rivals)
+        for _ in range(constants.GROWTH_STEPS):
+            earlier, structure = structure, structure and self.em.refit(structure, rivals)
+            if not (earlier and structure):
+                break
+            # A slab of a cloud creeps outwards, and must be followed until it shows itself too thick.
+            is_slab = 0 < structure.length < constants.SLAB * structure.profile.noise
+            if _change(earlier, structure) < (constants.SETTLED if is_slab else constants.GROWN):
+                break
+        if structure is None:
+            return None
+        self._test(candidate := self._candidate(structure), -1)
+        return candidate
+
+    def add(self, candidate: Candidate) -> None:
+        self._unsettle_around(candidate)
+        self._moving.add(candidate)
+        self.found.append(candidate)
+        self._table = np.vstack([self._table, np.empty(len(self.sample))])
+        self._update(candidate, self.structures[candidate])
+
+    def remove(self, candidate: Candidate) -> None:
+        self._table = np.delete(self._table, self.found.index(candidate), axis=0)
+        self.found.remove(candidate)
+        self._moving.discard(candidate)
+        self._unsettle_around(candidate)
+
+    def refit(self) -> None:
+        """Refit against each other those that have not settled, and then test all."""
+        if self._moving:
+            for _ in range(constants.ALTERNATIONS):
+                self._sweep()
+            for row, candidate in enumerate(self.found):
+                self._test(candidate, row)
+            self._moving.clear()
+
+    def divide(self, whole: Candidate, split: Split) -> list[Candidate]:
+        """Replace a candidate by its parts, and return them."""
+        rivals = self._rivals(self.found.index(whole))
+        structures = [
+            self.em.weigh(model, split.members, share, split.noise, rivals)
+            for model, share in zip(split.models, split.shares, strict=True)
+        ]
+        parts = [self._candidate(structure) for structure in structures if structure]
+        if len(parts) < len(structures):
+            return []
+        self.remove(whole)
+        for part in parts:
+            part.significance, part.credit = whole.significance, whole.credit
+            self.wholes[part] = whole, self.structures[whole].profile.noise
+            self.add(part)
+        for _ in range(3):
+            self._sweep()
+        self._moving.update(part for part in parts if part in self.found)
+        return parts
+
+    def join(self) -> None:
+        """Replace two candidates by one wherever two models are not clearly likelier than one."""
+        structures = self.structures
+        for first, second in combinations(sorted(self.found, key=lambda each: -structures[each].size), 2):
+            if first in self.found and second in self.found:
+                rivals = partial(self._rivals_of, first, second)
+                if whole := union(self.em, structures[first], structures[second], rivals):
+                    self.remove(second)
+                    self._update(first, whole)
+                    self._moving.add(first)
+
+    def extended(self, sample: Indices) -> "Mixture":
+        """The same candidates on a larger sample."""
+        candidates, self.found[:] = list(self.found), []
+        larger = Mixture(self.affinity, sample, self.least_noise, self.found)
+        for candidate in candidates:
+            profile = self.structures[candidate].profile
+            members, _ = profile.claim(self.affinity, larger.em.columns)
+            share = np.ones(len(members))
+            if structure := larger.em.weigh(profile.model, members, share, profile.noise, larger._rivals()):
+                larger.structures[candidate] = structure
+                larger.add(candidate)
+        return larger
+
+    def peers(self, *candidates: Candidate) -> list[Traits]:
+        """The noise and size of the others."""
+        return [self.structures[each].traits for each in self.found if each not in candidates]
+
+    def _candidate(self, structure: Structure) -> Candidate:
+        candidate = Candidate(np.zeros(0, np.int64), np.zeros(0))
+        self.structures[candidate] = structure
+        return candidate
+
+    def _rivals(self, own_row: int = -1) -> Rivals:
+        others = [self.structures[each].traits for row, each in enumerate(self.found) if row != own_row]
+        return Rivals(self._table, others, own_row)
+
+    def _rivals_of(self, *candidates: Candidate) -> Rivals:
+        return Rivals(self._table[[each not in candidates for each in self.found]], self.peers(*candidates))
+
+    def _test(self, candidate: Candidate, own_row: int) -> None:
+        structure = self.structures[candidate]
+        sure = [
+            self.structures[each].traits
+            for each in self.found
+            if each is not candidate and each.standing > constants.SURE
+        ]
+        candidate.significance = significance(self.em, structure, self._rivals(own_row))
+        candidate.credit = constants.SIMILARITY_CREDIT * similarity(structure.traits, sure)
+        # Parts that nearly coincide explain each other away, so a sound one answers for the whole.
+        whole, noise = self.wholes.get(candidate, (candidate, 0.0))
+        is_sound = structure.size > self.affinity.order + constants.SMALLEST_PART
+        if is_sound and structure.profile.noise < noise and -np.inf < candidate.standing < whole.standing:
+            candidate.significance, candidate.credit = whole.significance, whole.credit
+
+    def _sweep(self) -> None:
+        for row, candidate in reversed(list(enumerate(self.found))):
+            if candidate in self._moving:
+                earlier = self.structures[candidate]
+                if structure := self.em.refit(earlier, self._rivals(row)):
+                    if _change(earlier, structure) < constants.SETTLED:
+                        self._moving.remove(candidate)
+                    self._update(candidate, structure)
+                else:
+                    self.remove(candidate)
+
+    def _update(self, candidate: Candidate, structure: Structure) -> None:
+        self.structures[candidate], row = structure, self._table[self.found.index(candidate)]
+        row[:] = -np.inf
+        row[structure.near] = structure.log_density
+
+    def _unsettle_around(self, candidate: Candidate) -> None:
+        """Structures with many of its members in reach have a new rival, or have lost one."""
+        n_in_reach = np.isfinite(self._table[:, self.structures[candidate].members]).sum(axis=1)
+        for other, count in zip(self.found, n_in_reach, strict=True):
+            if count >= 0.03 * len(self.structures[other].near):
+                self._moving.add(other)
+
+
+def _change(earlier: Structure, later: Structure) -> float:
+    return hypot(*(log(new / old) for old, new in zip(earlier.traits, later.traits, strict=True)))

@@ -1,0 +1,166 @@
+"""The search's constants, with their reasons.
+
+Each was switched off on fresh seeds, and is here because a benchmark or a test then got worse.
+Those that a compiled kernel reads stand beside it, since numba's cache does not notice another file.
+"""
+
+# ---- Every background
+
+# A tolerance that holds less than this share of a cluster cuts a chance slice out of its noise.
+LEAST_HELD = 0.25
+# A cluster is part of a stronger one that has this share of its members within tolerance.
+ABSORBED = 0.8
+# A point within σ_d of a model is a member, and one beyond this multiple is not. Between, its odds decide.
+SLACK = 1.25
+# The same factor, both ways, where d varies much from one tuple to the next, as among faces.
+DOUBT = 1.5
+# An alternation of fitting and assigning has settled by now, or never will.
+ALTERNATIONS = 8
+# A count that was asked for is made up from at most so many more starts.
+EXTRA_STARTS = 200
+
+# ---- Points: hypotheses
+
+# A round draws its hypotheses among so many unexplained points. Models are fitted and tested on so many.
+SEARCHED, FITTED = 2_000, 30_000
+# A round ends after so many rejected hypotheses, and the search after so many rounds.
+FAILURES, ROUNDS = 6, 40
+# Large data can hold faint structures, which one sample misses: a further try for each so many points.
+POINTS_PER_TRY, TRIES = 20_000, 4
+# One round computes at most so many residuals, and keeps those of so many models.
+RESIDUALS, SHORTLIST = 8_000_000, 160
+# The smallest structure sought has so many points, and one in so many more; so many tuples should hit it.
+SMALLEST, SMALLEST_SHARE, HITS = 12, 40, 6
+# No background is quite even, and the more points the more that shows: one more nat for each so many.
+POINTS_PER_NAT = 500
+# A rejected hypothesis this strong and this many bins under the horizon, such as a dense clump, would
+# crowd out the rest in every round. Its points are set aside.
+STRIKING, FINE_BINS = 40.0, 6
+# A hypothesis is used up once this share of its inliers is explained.
+USED_UP = 0.3
+# A rough model misses some of its points, while a core must stay within them.
+CORE_SHARE = 0.8
+# In data larger than a round, an ascent ranges over so many points nearest its prior.
+NEARBY = 300
+# A point this many times farther from the middle than the typical one is a stray.
+STRAY = 30
+
+# ---- Points: growth
+
+# Growth stops after so many steps, or when noise and size change by less than this; a refit, than that.
+GROWTH_STEPS, GROWN, SETTLED = 20, 0.04, 0.012
+# A structure under so many times as long as its noise may be a slab of a cloud.
+SLAB = 65
+# A structure of about this significance may be a lucky sliver of a wider one, and is grown again.
+SLIVERS = (-4.0, 5.0)
+# The background is counted out to this share of a structure's length, and to so many times its noise.
+SIDEBAND, SIDEBAND_NOISES = 0.2, 4
+# The density along a model is estimated from so many members, with a kernel that holds so many of them,
+# and one in so many more.
+ANCHORS, KERNEL_MASS, KERNEL_SHARE = 200, 6, 25
+# On a log scale, how much the noise and the size of two structures of one scene differ by chance.
+SPREAD = 0.25
+# A structure's noise is drawn towards a peer's with up to so many degrees of freedom, unless that is
+# this much larger, and so may be two structures in one band.
+POOLED_FREEDOM, LARGER_PEER = 20, 1.6
+
+# ---- Points: significance, in powers of ten
+
+# Structures not yet found crowd the sidebands, so one is kept on less until the search ends.
+PROVISIONAL = -3.0
+# A candidate just like one this sure needs this much less. At noise 0.03 that is worth 0.03 of F.
+SURE, SIMILARITY_CREDIT = 2.0, 4.0
+# A faint structure counts beside others, but in all they must reach this.
+BEYOND_DOUBT = 0.8
+# The band that is tested reaches so many times the noise past the typical residual.
+BAND = 1.2
+# The close part of a sideband ends at so many band widths. A part counts, less so many deviations.
+CLOSE, SURE_DEVIATIONS = 3.0, 1.5
+# Besides its tuple, a structure chose its width and its extent: nats, set on structureless scenes.
+LOG_CHOICES = 3.0
+# With this share of the points and so nothing beside it, a structure must be this much more slender.
+ALONE, ALONE_SLENDERNESS = 0.8, 1.8
+
+# ---- Points: splitting and joining
+
+# A split is judged on so many members, from models through so many tuples and patches, into so many parts.
+SPLIT_POINTS, SPLIT_TUPLES, SPLIT_PATCHES, SPLIT_PARTS = 240, 48, 12, 6
+# A part has at least so many members more than a hyperedge.
+SMALLEST_PART = 6
+# The prior odds of a structure unlike all its peers, which keep one of many like lines from being split.
+UNLIKE = 0.002
+# What a further model must gain in log-likelihood: outright, and for each parameter.
+PRICE, PARAMETER_PRICE = 4.0, 1.5
+# And for each point, since no real surface is exact. Any bend makes two models side by side fit better,
+# so they pay more than two that run through one another; an elongated blob pays for each coordinate.
+MINGLED_PRICE, SIDE_BY_SIDE_PRICE, BLOB_PRICE = 0.02, 0.5, 0.12
+# How far behind the one model several unrefined ones may start, in nats for each parameter.
+HANDICAP = 2.0
+# Neighbours that explain this share of each other's residuals lie on a bend.
+BENT = 0.3
+# Two pieces are tried as one if the second is within so many times the noise of the first one's model
+# (more for two views, whose models reach poorly), and of their common model.
+JOINING_REACH, CONTIGUOUS_REACH, JOINED_REACH = 5, 40, 2.5
+# The union must hold this share of each piece, and be at most so many times as noisy as the thinner.
+JOINED_SHARE, JOINED_NOISE = 0.8, 4
+
+# ---- Starts from vertices
+
+# Priors and ascents range over a sample of so many vertices; growth always visits all.
+SAMPLED_VERTICES = 1_000
+# The search ends after so many starts in a row bring nothing new; more on a graph, where they cost less.
+PATIENCE, GRAPH_PATIENCE = 30, 100
+# A prior has so many vertices at least, and an automatic core at most: it costs its size to the power k.
+SMALLEST_PRIOR, LARGEST_CORE = 5, 10
+# σ_d is this share of the d within which nearly all of a cluster's members lie.
+TYPICAL_SHARE, NEARLY_ALL = 0.8, 0.9
+
+# ---- Gaps
+
+# The band beside a group ends at one of these multiples of the group's own width.
+GAP_WIDTHS = (1.5, 2, 3, 5, 10, 30)
+# A user's fitted model has so many more ways to be lucky than one through k − 1 vertices.
+MODEL_TRIALS = 100
+# However many points attest it, a gentle slope in the background is no structure.
+GAP_CONTRAST = 3.0
+# A set does not agree with itself if this share of its hyperedges is this light.
+DISAGREEING, NEXT_TO_NOTHING = 0.35, 0.01
+# With nothing beside it, the data is one cluster if its lightest quarter of weights is this heavy, or
+# for a subspace, if its singular values drop by this factor.
+ALL_HEAVY, SPECTRAL_DROP = 0.6, 0.45
+
+# ---- Spans, set on draws from Extended Yale B
+
+# No row counts as explained beyond this share of its energy, which keeps the Gram matrix invertible.
+RIDGE = 1.2e-3
+# Rows are noisy when all the others leave this share of their energy; this share of that is taken off.
+NOISY, DENOISING = 0.018, 0.85
+# A group's typical margin is at least this, and a newcomer's at least that.
+LEAST_MARGIN, JOINING_MARGIN = 0.5, -0.8
+# A member's tie is at least this share of the median one, and at least that; the median at least that.
+LEAST_TIE, TIE_FLOOR, LEAST_MEDIAN_TIE = 0.27, 0.35, 0.9
+# A group that holds most of the data explains strangers too, so it asks this much more tie for each nat.
+MAJORITY_TIE = 0.4
+# A majority always has a wide margin. It must also be this isolated, or leave this little unexplained.
+MAJORITY_ISOLATION, MAJORITY_RESIDUAL = -0.55, 0.02
+# Parts with a weaker bond than the first are two groups, and with a stronger one than the second are one.
+# More data explains more of any bond away, so both also stay under the third over √n.
+SPLIT_BOND, JOIN_BOND, BOND_BY_SIZE = 0.11, 0.18, 1.1
+# Two groups together are isolated too, so a set's isolation falls with this power of its size.
+SIZE_PENALTY = 0.6
+# The greedy order is followed for so many rows, and begun again from so many in its midst.
+SPAN_ORDER, SPAN_RESTARTS = 160, 3
+
+# ---- Links
+
+# The greedy order is followed so far, and then four times as far while it may still pay, up to this.
+FIRST_ORDER, LONGEST_ORDER = 48, 3_072
+# A prior takes so many of a vertex's hyperedges, and a core is sought from so many members.
+PRIOR_EDGES, CORE_STARTS = 12, 20
+# A set of between these shares of the vertices lifts the mean that it is compared with, so its closure
+# may vouch for it, at this discount.
+HALF_A_GRAPH, CLOSURE_DISCOUNT = (0.2, 0.6), 0.8
+# A set with this share of its tuples is no accident of hubs, and needs only this share of the closure.
+DENSE, DENSE_CLOSURE = 0.4, 0.25
+# In a graph this small even a clique may be chance, so a set this complete and this isolated counts.
+SMALL_GRAPH, NEARLY = 60, 0.75
