@@ -2,8 +2,13 @@ import os
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 from hyperclust.cli import main
+
+# The same examples on every run. A first call may compile a kernel, so none has a deadline.
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,8 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hyperclust.errors import InputError
 from hyperclust.metrics import aligned_labels, f_measure, misclassification
@@ -44,3 +46,14 @@ def test_aligned_labels_follow_the_truth_and_number_extras_after_it():
 def test_unequal_lengths_are_refused():
     with pytest.raises(InputError, match="one length"):
         f_measure([0, 1], [0])
+
+
+@given(st.lists(st.tuples(st.integers(-1, 4), st.integers(-1, 4)), min_size=1), st.permutations(range(5)))
+def test_scores_are_symmetric_and_blind_to_the_clusters_numbers(rows, numbers):
+    truth, labels = np.transpose(rows)
+    renumbered = np.array([*numbers, -1])[labels]
+    for score, perfect in ((f_measure, 1), (misclassification, 0)):
+        value = score(truth, labels)
+        assert 0 <= value <= 1 and score(labels, renumbered) == perfect
+        others = score(labels, truth), score(truth, renumbered), score(truth, aligned_labels(truth, labels))
+        assert others == pytest.approx([value] * 3)

@@ -1,15 +1,22 @@
 """Graphs as checked adjacency arrays: undirected, without loops, every weight positive and finite."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from hyperclust import limits
 from hyperclust.arrays import Floats, Indices, vector_kernel
 from hyperclust.errors import InputError, TooLargeError
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+
+MatrixLike: TypeAlias = "ArrayLike | pd.DataFrame | sparse.sparray | sparse.spmatrix"
 
 # Sums of a billion such weights, times a count of vertices, stay finite.
 MAX_WEIGHT = 1e280
@@ -42,7 +49,7 @@ class Adjacency:
         return np.column_stack([rows[upper], self.indices[upper]]), self.weights[upper].astype(float)
 
 
-def checked_weights(values: Any, edge_at: Callable[[int], object]) -> Floats:
+def checked_weights(values: ArrayLike, edge_at: Callable[[int], object]) -> Floats:
     """Weights as floats. `edge_at(position)` names the edge whose weight is refused."""
     try:
         weights = np.asarray(values, dtype=float)
@@ -59,7 +66,7 @@ def checked_weights(values: Any, edge_at: Callable[[int], object]) -> Floats:
     return weights
 
 
-def from_pairs(nodes: Sequence[Hashable], tails: Indices, heads: Indices, weights: Any) -> Adjacency:
+def from_pairs(nodes: Sequence[Hashable], tails: Indices, heads: Indices, weights: ArrayLike) -> Adjacency:
     """The simple graph of a list of arcs, given as positions in `nodes`.
 
     Loops and arcs of weight 0 are left out. A pair listed several times, in either direction,
@@ -89,12 +96,12 @@ def from_pairs(nodes: Sequence[Hashable], tails: Indices, heads: Indices, weight
     return Adjacency(nodes, matrix.indptr, matrix.indices, matrix.data, matrix.sum(axis=1), tally(counts))
 
 
-def tally(counts: dict[str, Any]) -> tuple[str, ...]:
+def tally(counts: Mapping[str, int | np.integer]) -> tuple[str, ...]:
     """A note for each count that is not zero."""
     return tuple(f"{what}: {count:,}." for what, count in counts.items() if count)
 
 
-def from_networkx(graph: Any, weight: str | None) -> Adjacency:
+def from_networkx(graph: "nx.Graph", weight: str | None) -> Adjacency:
     """Directions are ignored. The parallel edges of a multigraph add up, as they do in networkx."""
     nodes = list(graph)
     position = {node: index for index, node in enumerate(nodes)}
@@ -110,8 +117,9 @@ def from_networkx(graph: Any, weight: str | None) -> Adjacency:
     return replace(simple, notes=tally(counts) + simple.notes)
 
 
-def real_matrix(matrix: Any) -> Any:
+def real_matrix(given: MatrixLike) -> sparse.sparray:
     """A SciPy sparse matrix as it is, and anything else as a two-dimensional array of numbers."""
+    matrix: sparse.sparray = given
     if not sparse.issparse(matrix):
         try:
             matrix = np.asarray(matrix)
@@ -128,16 +136,19 @@ def real_matrix(matrix: Any) -> Any:
     return matrix.astype(float) if matrix.dtype == np.float16 else matrix
 
 
-def from_matrix(matrix: Any, weighted: bool = True, names: Sequence[Hashable] | None = None) -> Adjacency:
+def from_matrix(
+    given: MatrixLike, weighted: bool = True, names: Sequence[Hashable] | None = None
+) -> Adjacency:
     """The graph of a square matrix. Its nodes are `names`, a DataFrame's index, or 0 to n − 1.
 
     A symmetric CSR or CSC matrix with an empty diagonal is checked in one pass and not copied.
     """
-    if hasattr(matrix, "columns"):
-        names = list(matrix.index)
-        if len(set(names)) == len(matrix.columns) and set(names) == set(matrix.columns):
-            matrix = matrix[names]
-    matrix = real_matrix(matrix)
+    if hasattr(given, "columns"):
+        frame: pd.DataFrame = given
+        names = list(frame.index)
+        if len(set(names)) == len(frame.columns) and set(names) == set(frame.columns):
+            given = frame[names]
+    matrix = real_matrix(given)
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(
             f"An adjacency matrix must be square, got shape {matrix.shape}. "

@@ -61,16 +61,16 @@ class CircleAffinity(GeometricAffinity):
         return np.append(centre + mean, np.sqrt(centre @ centre + spread**2))
 
     def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:
-        spokes = columns - model[:2, None]
-        distances = np.maximum(np.sqrt(spokes[0] ** 2 + spokes[1] ** 2), 1e-12 * model[2])
-        return spokes * (model[2] / distances), (distances - model[2])[None]
+        spokes, radius = columns - model[:-1, None], model[-1]
+        distances = np.maximum(np.sqrt(np.square(spokes).sum(axis=0)), 1e-12 * radius)
+        return spokes * (radius / distances), (distances - radius)[None]
 
     def thickness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
-        if length < SHORTEST_ARC * model[2]:
+        if length < SHORTEST_ARC * model[-1]:
             return np.inf
-        return super().thickness(model, members, min(length, 2 * float(model[2])), noise)
+        return super().thickness(model, members, min(length, 2 * float(model[-1])), noise)
 
-    def describe(self, model: Floats, members: Floats) -> Circle:
+    def describe(self, model: Floats, members: Floats) -> object:
         angles = unwound(np.arctan2(members[1] - model[1], members[0] - model[0]))
         return Circle(model[:2] + self.origin, float(model[2]), (float(angles.min()), float(angles.max())))
 

@@ -54,7 +54,7 @@ class CustomAffinity(Affinity):
         """The distance of every row to `model`. The object may give them signed."""
         return self._checked("residuals", np.abs(self.obj.residuals(model)), self.n_vertices)
 
-    def _checked(self, method: str, result: Any, length: int) -> Floats:
+    def _checked(self, method: str, result: object, length: int) -> Floats:
         return checked_values(f"{self._name}.{method}", result, length)
 
 

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 from math import comb
-from typing import Any
 
 import numpy as np
 
@@ -98,7 +97,7 @@ class GeometricAffinity(ScaledAffinity):
         """Where each point lies along the model, and the vector by which it misses it; both as columns."""
 
     @abstractmethod
-    def describe(self, model: Floats, members: Floats) -> Any:
+    def describe(self, model: Floats, members: Floats) -> object:
         """The model and its extent as users see them, in the data's own coordinates."""
 
     def refit(self, model: Floats, columns: Floats, weights: Floats) -> Floats:
@@ -113,7 +112,7 @@ class GeometricAffinity(ScaledAffinity):
         """How much a structure of this length (or side) is a mere blob: at 1 it no longer counts."""
         return self.slenderness * noise * self.codimension**0.5 / length
 
-    def model_of(self, members: Indices) -> Any:
+    def model_of(self, members: Indices) -> object:
         if len(members) < self.order - 1:
             return None
         columns = self.take(members)

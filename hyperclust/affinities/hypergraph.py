@@ -3,14 +3,16 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from hyperclust import limits
 from hyperclust.affinities.adjacency import (
     Adjacency,
+    MatrixLike,
     checked_weights,
     from_matrix,
     from_networkx,
@@ -18,6 +20,11 @@ from hyperclust.affinities.adjacency import (
 )
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError, TooLargeError
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+GraphLike: TypeAlias = "Hypergraph | Adjacency | nx.Graph | MatrixLike"
 
 
 class Hypergraph:
@@ -42,7 +49,11 @@ class Hypergraph:
     notes: tuple[str, ...]
 
     def __init__(
-        self, edges: Iterable[Iterable[Hashable]], weights: Any = None, *, nodes: Iterable[Hashable] = ()
+        self,
+        edges: Iterable[Iterable[Hashable]],
+        weights: ArrayLike | None = None,
+        *,
+        nodes: Iterable[Hashable] = (),
     ) -> None:
         try:
             listed = edges.tolist() if isinstance(edges, np.ndarray) else edges
@@ -113,7 +124,7 @@ def _names_of(edge: Iterable[Hashable]) -> list[Hashable]:
     return names
 
 
-def as_hypergraph(graph: Any, weight: str | None = "weight") -> Hypergraph:
+def as_hypergraph(graph: GraphLike, weight: str | None = "weight") -> Hypergraph:
     """A `Hypergraph`, networkx graph or adjacency matrix as a checked `Hypergraph`.
 
     `weight` names networkx's edge attribute; None makes every edge of any kind of graph weigh 1.
@@ -127,7 +138,7 @@ def as_hypergraph(graph: Any, weight: str | None = "weight") -> Hypergraph:
     return Hypergraph.from_arrays(simple.nodes, offsets, ends.ravel(), weights, simple.notes)
 
 
-def as_adjacency(graph: Any, weight: str | None = "weight") -> Adjacency:
+def as_adjacency(graph: GraphLike, weight: str | None = "weight") -> Adjacency:
     """The same inputs as a simple undirected graph: see `from_pairs` for loops and directions.
 
     A hyperedge of k vertices gives each of its pairs 1/(k − 1) of its weight, which keeps the degrees.

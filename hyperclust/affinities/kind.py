@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -69,14 +69,14 @@ class Kind:
     def takes_rows(self) -> bool:
         return self.data not in ("graph", "own")
 
-    def build(self, X: Any, subspace_dimension: int = 3) -> Affinity:
+    def build(self, X: object, subspace_dimension: int = 3) -> Affinity:
         """The affinity on this data, before σ_d is set."""
         data = checked_rows(X) if self.takes_rows else X
-        if self.columns and data.shape[1] != self.columns:
+        if self.columns and (width := np.asarray(data).shape[1]) != self.columns:
             needed = (
                 "the 4 columns x1, y1, x2, y2" if self.data == "matches" else f"{self.columns} coordinates"
             )
-            raise InputError(f"A {self.noun} needs {needed}; the data has {data.shape[1]} feature(s).")
+            raise InputError(f"A {self.noun} needs {needed}; the data has {width} feature(s).")
         affinity = self.make(data, subspace_dimension) if self.data == "directions" else self.make(data)
         if affinity.n_vertices < affinity.order:
             raise InputError(

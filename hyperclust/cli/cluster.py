@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,18 +14,20 @@ from hyperclust.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from hyperclust import AffinityClustering
     from hyperclust.arrays import Indices
     from hyperclust.io.columns import PointTable
+    from hyperclust.plots.theme import Figure
 
 
 @dataclass(frozen=True)
 class _Input:
     """What to fit, and how to present the fitted estimator."""
 
-    data: Any
+    data: object
     notes: list[str]
     table: Callable[["Indices"], "pd.DataFrame"]
-    figure: Callable[[Any], Any]
+    figure: Callable[["AffinityClustering"], "Figure"]
     rows: "Indices | None" = None  # The file's row for each row of the data, where some were left out.
 
 
@@ -101,7 +103,7 @@ def cluster(
     )
 
 
-def _record(fit: Any, given: _Input) -> dict[str, Any]:
+def _record(fit: "AffinityClustering", given: _Input) -> dict[str, object]:
     """The estimator's attributes, with indices that count every row of the input."""
     table, clusters = given.table(fit.labels_), fit.clusters_
     if given.rows is None:
@@ -127,7 +129,7 @@ def load_points(file: Path, affinity: str, columns: str | None) -> "PointTable":
 def _table(file: Path, affinity: str, columns: str | None) -> _Input:
     read = load_points(file, affinity, columns)
 
-    def figure(fit: Any) -> Any:
+    def figure(fit: "AffinityClustering") -> "Figure":
         from hyperclust.plots.photos import matches_figure
         from hyperclust.plots.points import points_figure
 
@@ -153,7 +155,7 @@ def _graph(file: Path) -> _Input:
 
     graph = load_graph(file)
 
-    def figure(fit: Any) -> Any:
+    def figure(fit: "AffinityClustering") -> "Figure":
         from hyperclust.plots.networks import network_figure
 
         return network_figure(graph, fit.labels_)

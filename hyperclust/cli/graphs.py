@@ -1,7 +1,7 @@
 """The densest, cuts and submatrix commands."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -132,5 +132,5 @@ def submatrix(
     )
 
 
-def _fields(result: object, *names: str) -> dict[str, Any]:
+def _fields(result: object, *names: str) -> dict[str, object]:
     return {name: getattr(result, name) for name in names}

@@ -1,7 +1,7 @@
 """`hyperclust match`: the pairs between two tables of points or two silhouettes."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -65,14 +65,14 @@ def match(
     for message in (*first.notes, *second.notes, found.summary):
         note(message)
 
-    def record() -> dict[str, Any]:
+    def record() -> dict[str, object]:
         rows = {key: file_rows(getattr(found, key), first, second) for key in ("pairs", "core")}
         whole = asdict(found) | rows | {"determinant": found.determinant, "found": found.found}
         if first.outline is None and second.outline is None:
             return whole
         return whole | {"source_points": first.points, "target_points": second.points}
 
-    def figure() -> Any:
+    def figure() -> dict[str, object]:
         from hyperclust.plots.matching import match_figure
 
         return match_figure(first.points, second.points, found, outlines=(first.outline, second.outline))

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -14,6 +14,8 @@ from hyperclust.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from hyperclust.plots.theme import Figure
 
 
 def _checked_plot(path: Path | None) -> Path | None:
@@ -55,8 +57,8 @@ def note(message: str) -> None:
 def emit(
     *,
     table: Callable[[], "pd.DataFrame"],
-    record: Callable[[], Any],
-    figure: Callable[[], Any],
+    record: Callable[[], object],
+    figure: Callable[[], "Figure"],
     as_json: bool,
     plot: Path | None,
 ) -> None:

@@ -1,7 +1,8 @@
 """`hyperclust sweep`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,8 +10,12 @@ from hyperclust.cli.cluster import load_points
 from hyperclust.cli.output import JsonOption, PlotOption, SeedOption, emit, note, number_or_auto, progress_bar
 from hyperclust.errors import InputError
 
+if TYPE_CHECKING:
+    from hyperclust.sweeps.parameters import Span
+    from hyperclust.sweeps.tasks import OwnData
 
-def _values(help: str) -> Any:
+
+def _values(help: str) -> object:
     return typer.Option(metavar="VALUES", help=help)
 
 
@@ -68,8 +73,10 @@ def sweep(
 
     texts = {"sigma": sigma, "epsilon": epsilon, "noise": noise, "outliers": outliers}
     texts |= {"count": count, "points": points, "angle": angle}
-    given = {name: _parse(text, f"--{name}") for name, text in texts.items() if text is not None}
-    chosen: Any = methods and [method.strip() for method in methods.split(",")]
+    given: dict[str, object] = {
+        name: _parse(text, f"--{name}") for name, text in texts.items() if text is not None
+    }
+    chosen: Sequence[str] | None = [method.strip() for method in methods.split(",")] if methods else None
     if paper is not None:
         if paper not in EXPERIMENTS:
             raise InputError(f"--paper must be one of {', '.join(EXPERIMENTS)}; got {paper!r}.")
@@ -108,7 +115,7 @@ def sweep(
     )
 
 
-def _parse(text: str, option: str) -> Any:
+def _parse(text: str, option: str) -> "Span | list[float | str]":
     from hyperclust.sweeps.parameters import Span
 
     if ":" not in text:
@@ -120,7 +127,7 @@ def _parse(text: str, option: str) -> Any:
     return Span(float(numbers[0]), float(numbers[1]), int(steps))
 
 
-def _own_data(path: Path, affinity: str, columns: str | None, n_clusters: int | None) -> Any:
+def _own_data(path: Path, affinity: str, columns: str | None, n_clusters: int | None) -> "OwnData":
     from hyperclust.sweeps.tasks import TASKS, OwnData
 
     if not path.exists():

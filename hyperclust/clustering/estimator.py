@@ -37,13 +37,14 @@ class AffinityClustering(AffinityEstimator):
     0 ≤ x ≤ ε, where M holds the hyperedges' weights. Memory is linear in the number of points.
 
     Args:
-        affinity: "gaussian", "line", "circle", "plane", "subspace", "homography", "fundamental",
-            "precomputed", or an object with an `order` and `weights(tuples)`.
-        sigma: σ_d in the weight exp(-d²/σ_d²), in the units of the dissimilarity d.
+        affinity: A name such as "line" (all are in `affinities.registry.NAMES`), a `Dissimilarity`,
+            or an object with an `order` and `weights(tuples)`.
+        sigma: σ_d in the weight exp(-d²/σ_d²), in the units of the dissimilarity d. With `refine`,
+            a number is also the tolerance: how far a member may lie from its cluster.
         epsilon: The cap on x: one over the smallest cluster size.
         n_clusters: None finds the count; a number keeps that many of the best.
-        refine: False reports each maximizer's support, as the paper does; True grows it to its
-            full membership.
+        refine: True grows each maximizer to its full membership and tests it against chance. False is
+            the paper's method, on the weights alone: a cluster is a maximizer's support.
         subspace_dimension: The dimension of the subspaces, for "subspace".
         random_state: Seeds the sampling. The result does not depend on `n_jobs`.
         n_jobs: Threads. None is one, and -1 is one a core.
@@ -51,11 +52,20 @@ class AffinityClustering(AffinityEstimator):
 
     Attributes:
         labels_: Shape (n,): each row's position in `clusters_`, or -1.
-        clusters_: `Cluster` records, the most significant first.
+        clusters_: `Cluster` records, the most significant first; without `refine`, in the order found.
+        objective_: The `Objective` that was maximized.
         sigma_: The σ_d used; None where the weights are given.
         epsilon_: The ε used.
         nodes_: For "precomputed", the name of each row's node.
         notes_: For "precomputed", sentences on what was done with loops, repeats and mixed sizes.
+
+    References:
+        Liu, Latecki and Yan, "Robust Clustering as Ensembles of Affinity Relations", NIPS 2010.
+        Desolneux, Moisan and Morel, "Meaningful Alignments", IJCV 2000, for the test against chance.
+
+    >>> points = [[0, 0], [1, 1], [2, 2], [3, 3], [0, 2]]
+    >>> AffinityClustering("line", sigma=0.1, epsilon=1 / 4, refine=False).fit_predict(points).tolist()
+    [0, 0, 0, 0, -1]
     """
 
     _restarts = True
@@ -89,9 +99,10 @@ class AffinityClustering(AffinityEstimator):
         affinity = self._build_affinity(X)
         if settings.epsilon:
             feasible_cap(settings.epsilon, affinity.n_vertices)
-        (self._fit_refined if boolean("refine", self.refine) else self._fit_as_in_the_paper)(
-            affinity, settings
-        )
+        if boolean("refine", self.refine):
+            self._fit_refined(affinity, settings)
+        else:
+            self._fit_as_in_the_paper(affinity, settings)
         settings.progress(1.0, "Done")
         return self
 

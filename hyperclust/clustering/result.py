@@ -17,6 +17,7 @@ class Cluster:
         weights: The maximizer x on the core.
         score: f(x).
         significance: -log10 of the number of such clusters to expect by chance; above 0 is significant.
+            For images it only ranks the clusters. None without refinement.
         noise: The members' standard deviation about the model, in the data's units.
     """
 

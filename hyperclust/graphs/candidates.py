@@ -37,7 +37,7 @@ class Cut(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Cluster:
+class Piece:
     """Vertices with their degree sum, the weight that leaves them, and cuts from even to sparse."""
 
     members: Indices
@@ -56,12 +56,12 @@ class CutFinder:
         self._numbers = np.full(len(graph.nodes), -1, np.int32)
         self._noise = np.random.default_rng(0).standard_normal(len(graph.nodes))
 
-    def examine(self, members: Indices) -> Cluster:
+    def examine(self, members: Indices) -> Piece:
         arrays = spectral.induced(self._starts, self._heads, self._weights, members, self._numbers)
         graph = spectral.Subgraph(*arrays, self._degrees[members])
         volume, large = float(graph.degrees.sum()), len(graph.heads) > 2 * LARGE
         cuts = self._cuts(graph, LARGE_BALANCES if large else SMALL_BALANCES) if len(members) > 1 else []
-        return Cluster(members, volume, max(volume - graph.inner.sum(), 0.0), cuts, large)
+        return Piece(members, volume, max(volume - graph.inner.sum(), 0.0), cuts, large)
 
     def _cuts(self, graph: spectral.Subgraph, balances: tuple[float, ...]) -> list[Cut]:
         components, distances = spectral.explore(graph.starts, graph.heads, 0)

@@ -5,17 +5,17 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from hyperclust import limits
 from hyperclust.affinities.adjacency import Adjacency
-from hyperclust.affinities.hypergraph import as_adjacency
+from hyperclust.affinities.hypergraph import GraphLike, as_adjacency
 from hyperclust.arrays import Indices
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.graphs.candidates import Cluster, Cut, CutFinder, Sweep
+from hyperclust.graphs.candidates import Cut, CutFinder, Piece, Sweep
 from hyperclust.graphs.stopping import StoppingRule
 
 
@@ -66,7 +66,7 @@ class CutClustering:
 
 
 def sparse_cut_clustering(
-    graph: Any, max_conductance: float | str = "auto", *, weight: str | None = "weight"
+    graph: GraphLike, max_conductance: float | str = "auto", *, weight: str | None = "weight"
 ) -> CutClustering:
     """Split a graph along sparse cuts, and its parts in turn.
 
@@ -115,17 +115,17 @@ class _Step(NamedTuple):
 
     split: Split
     priority: float
-    whole: Cluster
-    parts: list[Cluster]
+    whole: Piece
+    parts: list[Piece]
     connected: bool
 
 
-def _recurse(graph: Adjacency, choose: Callable[[Cluster], tuple[float, Cut] | None]) -> Iterator[_Step]:
+def _recurse(graph: Adjacency, choose: Callable[[Piece], tuple[float, Cut] | None]) -> Iterator[_Step]:
     """Make the cuts that `choose` picks, lowest priority first, until it picks none."""
     finder, ties = CutFinder(graph), count()
-    waiting: list[tuple[float, int, Cut, Cluster, int | None]] = []
+    waiting: list[tuple[float, int, Cut, Piece, int | None]] = []
 
-    def offer(members: Indices, parent: int | None) -> Cluster:
+    def offer(members: Indices, parent: int | None) -> Piece:
         cluster = finder.examine(members)
         if choice := choose(cluster):
             heapq.heappush(waiting, (choice[0], next(ties), choice[1], cluster, parent))
@@ -142,7 +142,7 @@ def _recurse(graph: Adjacency, choose: Callable[[Cluster], tuple[float, Cut] | N
         index += 1
 
 
-def _cut_within(cluster: Cluster, limit: float) -> tuple[float, Cut] | None:
+def _cut_within(cluster: Piece, limit: float) -> tuple[float, Cut] | None:
     valid = [cut for cut in cluster.cuts if cut.conductance <= limit]
     if not valid:
         return None
@@ -166,7 +166,7 @@ def _explanatory_splits(graph: Adjacency) -> list[Split]:
     return splits[: rule.best]
 
 
-def _most_surprising(cluster: Cluster, total: float) -> tuple[float, Cut] | None:
+def _most_surprising(cluster: Piece, total: float) -> tuple[float, Cut] | None:
     """A cut with its resolution: its weight over the d(S) d(W∖S)/d(V) that chance would put there."""
 
     def chance(cut: Cut) -> float:

@@ -3,13 +3,13 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from hyperclust.affinities.hypergraph import Hypergraph, as_adjacency, as_hypergraph
+from hyperclust.affinities.adjacency import Adjacency
+from hyperclust.affinities.hypergraph import GraphLike, Hypergraph, as_adjacency, as_hypergraph
 from hyperclust.arrays import Indices, Mask
 from hyperclust.errors import InputError
 from hyperclust.graphs.flow import densest_vertices, graph_network, hypergraph_network
@@ -30,7 +30,7 @@ class DenseGroup:
     notes: tuple[str, ...] = ()
 
 
-def densest_subgraph(graph: Any, *, weight: str | None = "weight") -> DenseGroup:
+def densest_subgraph(graph: GraphLike, *, weight: str | None = "weight") -> DenseGroup:
     """The set S with the most inner edge weight per vertex, w(S)/|S|, which is half its mean degree.
 
     `graph` is a networkx graph, an adjacency matrix or a `Hypergraph`. A hyperedge counts when all of
@@ -61,7 +61,7 @@ def densest_subgraph(graph: Any, *, weight: str | None = "weight") -> DenseGroup
     return _group(graph, members[inside], weights[inside.take(ends[:, 0]) & inside.take(ends[:, 1])].sum())
 
 
-def densest_subgraphs(graph: Any, count: int, *, weight: str | None = "weight") -> list[DenseGroup]:
+def densest_subgraphs(graph: GraphLike, count: int, *, weight: str | None = "weight") -> list[DenseGroup]:
     """Up to `count` disjoint groups, each a densest subgraph of what the earlier ones leave.
 
     Unconnected sets that tie are separate groups here. The list ends early when no edge is left.
@@ -98,7 +98,7 @@ def _hyper_group(graph: Hypergraph, inside: Mask) -> DenseGroup:
     return _group(graph, np.flatnonzero(inside), graph.weights[edges_within(graph, inside)].sum())
 
 
-def _group(graph: Any, indices: Indices, weight: float) -> DenseGroup:
+def _group(graph: Hypergraph | Adjacency, indices: Indices, weight: float) -> DenseGroup:
     names = [graph.nodes[index] for index in indices.tolist()]
     return DenseGroup(names, float(weight) / max(len(names), 1), float(weight), indices, graph.notes)
 

@@ -1,11 +1,10 @@
 """The flow method as the lecture tells it: one minimum cut for a chosen λ, and bisection on λ."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from hyperclust.affinities.hypergraph import as_hypergraph
+from hyperclust.affinities.hypergraph import GraphLike, as_hypergraph
 from hyperclust.arrays import Mask
 from hyperclust.errors import InputError
 from hyperclust.graphs.densest import edges_within
@@ -43,7 +42,7 @@ class MinimumCut:
         return self.inner / max(int(self.vertices.sum()), 1)
 
 
-def minimum_cut(graph: Any, level: float) -> MinimumCut:
+def minimum_cut(graph: GraphLike, level: float) -> MinimumCut:
     """Cut the network source → edge (its weight) → its ends (infinite) → sink (λ = `level`)."""
     if not 0 <= level < np.inf:
         raise InputError(f"λ must be a finite number, 0 or more; got {level!r}.")
@@ -55,7 +54,7 @@ def minimum_cut(graph: Any, level: float) -> MinimumCut:
     return MinimumCut(level, vertices, edges, float(graph.weights[edges].sum()), float(graph.weights.sum()))
 
 
-def bisect(graph: Any) -> list[MinimumCut]:
+def bisect(graph: GraphLike) -> list[MinimumCut]:
     """The cuts met while halving the range of λ, from 0 and the largest degree down to a width of 1/n².
 
     With whole weights, two densities differ by more than that, so the last cut that holds any vertex

@@ -3,7 +3,7 @@
 import math
 
 from hyperclust.affinities.adjacency import Adjacency
-from hyperclust.graphs.candidates import Cluster
+from hyperclust.graphs.candidates import Piece
 
 # The search ends once it is this many splits, this many times the resolution and this share of the
 # likelihood past the best partition so far. The likelihood can dip before it rises again.
@@ -44,14 +44,14 @@ class StoppingRule:
     def best(self) -> int:
         return self._briefest[1] if self._likeliest[1] == self._fewest else self._likeliest[1]
 
-    def divide(self, whole: Cluster, parts: list[Cluster], cut_weight: float) -> None:
+    def divide(self, whole: Piece, parts: list[Piece], cut_weight: float) -> None:
         """Replace a cluster by its parts."""
         self.count(whole, -1)
         for part in parts:
             self.count(part)
         self._widest = max(self._widest, cut_weight)
 
-    def count(self, cluster: Cluster, sign: int = 1) -> None:
+    def count(self, cluster: Piece, sign: int = 1) -> None:
         """Add a cluster to the partition, or with `sign` −1 take it out."""
         volume, boundary = cluster.volume / self._volume, cluster.boundary / self._volume
         self._leaving += sign * boundary

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import svds
 
-from hyperclust.affinities.adjacency import MAX_WEIGHT, real_matrix
+from hyperclust.affinities.adjacency import MAX_WEIGHT, MatrixLike, real_matrix
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
 from hyperclust.graphs.densest import check_count
@@ -43,7 +42,7 @@ class DenseBlock:
     band_density: float
 
 
-def dense_submatrix(matrix: Any) -> DenseBlock:
+def dense_submatrix(matrix: MatrixLike) -> DenseBlock:
     """A block of high density d(S, T) = A(S, T)/√(|S||T|) in a dense or sparse non-negative matrix.
 
     d is uᵀAv for unit vectors that are constant on S and on T, so σ₁ bounds it. Grouping the entries of
@@ -58,7 +57,7 @@ def dense_submatrix(matrix: Any) -> DenseBlock:
     return _best_block(checked_matrix(matrix))
 
 
-def dense_submatrices(matrix: Any, count: int) -> list[DenseBlock]:
+def dense_submatrices(matrix: MatrixLike, count: int) -> list[DenseBlock]:
     """Up to `count` blocks, each found among the rows and columns that the earlier ones leave."""
     check_count(count)
     rest = checked_matrix(matrix)
@@ -71,7 +70,7 @@ def dense_submatrices(matrix: Any, count: int) -> list[DenseBlock]:
     return blocks
 
 
-def checked_matrix(matrix: Any) -> sparse.csr_array:
+def checked_matrix(matrix: MatrixLike) -> sparse.csr_array:
     """A sparse copy in floats. The first negative or missing entry is refused by its position."""
     matrix = sparse.csr_array(real_matrix(matrix), dtype=float, copy=True)
     matrix.sum_duplicates()

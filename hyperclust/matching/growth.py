@@ -93,12 +93,12 @@ class Alignment:
             cell = min(source.lattice_cell * abs(self.determinant), target.lattice_cell)
             variance = max(variance, cell / 12)
         self._background = target.log_density(self.noise)
-        evidence = lgamma(spare) - spare * log(2 * pi * spare * variance)
-        evidence -= 3 * log(2 * pi) + log(max(np.linalg.det(scatter), 1.0))
-        evidence -= self._background[pairs[:, 1]].sum() + sides.log_matchings(size)
+        log_bayes_factor = lgamma(spare) - spare * log(2 * pi * spare * variance)
+        log_bayes_factor -= 3 * log(2 * pi) + log(max(np.linalg.det(scatter), 1.0))
+        log_bayes_factor -= self._background[pairs[:, 1]].sum() + sides.log_matchings(size)
         if size <= MAX_SWAPPED:
-            evidence += self._log_swaps()
-        self.significance = float(evidence / log(10)) - sides.bar
+            log_bayes_factor += self._log_swaps()
+        self.significance = float(log_bayes_factor / log(10)) - sides.bar
 
     @property
     def determinant(self) -> float:

@@ -40,6 +40,9 @@ class CliqueAveraging(AffinityEstimator):
         clusters_: `Cluster` records with members and a model, the largest first.
         sigma_: The σ_d used; None where the weights are given.
         affinity_matrix_: Shape (n, n): the pair weights g.
+
+    References:
+        Agarwal, Lim, Zelnik-Manor, Perona, Kriegman and Belongie, "Beyond Pairwise Clustering", CVPR 2005.
     """
 
     def __init__(

@@ -44,6 +44,9 @@ class ClusteringGame(AffinityEstimator):
         clusters_: `Cluster` records, in the order of their games.
         sigma_: The σ_d used; None where the weights are given.
         epsilon_: 1, the cap under which `AffinityClustering` has the same objective.
+
+    References:
+        Rota Bulò and Pelillo, "A Game-Theoretic Approach to Hypergraph Clustering", NIPS 2009.
     """
 
     def __init__(

@@ -1,6 +1,6 @@
 """The search's constants, with their reasons.
 
-Each was switched off on fresh seeds, and is here because a benchmark or a test then got worse.
+Some cover for one another, so judge a deletion together with the earlier ones, on fresh seeds.
 Those that a compiled kernel reads stand beside it, since numba's cache does not notice another file.
 """
 

@@ -18,7 +18,7 @@ from hyperclust.clustering.search.tolerance import apply_tolerance
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Found:
     """The clusters, most significant first, and the ascent whose maxima their cores are."""
 
     clusters: list[Candidate]
@@ -26,7 +26,7 @@ class Outcome:
     predictor: Predictor
 
 
-def search(affinity: Affinity, settings: Settings) -> Outcome:
+def search(affinity: Affinity, settings: Settings) -> Found:
     """Find the clusters of an affinity."""
     background = background_for(affinity, settings)
     # Where only the clusters can tell σ_d, nothing can be maximized yet, and their cores come last.
@@ -48,7 +48,7 @@ def search(affinity: Affinity, settings: Settings) -> Outcome:
         pass
     settings.progress(0.8, "Assigning points")
     clusters = finish(background, ascent)
-    return Outcome(clusters, ascent, background.predictor(clusters))
+    return Found(clusters, ascent, background.predictor(clusters))
 
 
 def chosen_sigma(affinity: Affinity, settings: Settings) -> float:

@@ -97,7 +97,7 @@ class LinkBackground(VertexBackground):
     def _update_background(self) -> None:
         """Leave out the tuples among explained vertices, so that strong groups do not hide weak ones."""
         free, n_free = self.free, int(np.count_nonzero(self.free))
-        if not 0.1 * self.n < n_free < 0.9 * self._n_free:
+        if not 0 < n_free < 0.9 * self._n_free:
             return
         self._n_free = n_free
         strengths = self._strengths[free[self.affinity.edges].any(axis=1)]

@@ -16,7 +16,7 @@ from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, R
 from hyperclust.clustering.search.backgrounds.points.joining import union
 from hyperclust.clustering.search.backgrounds.points.significance import significance
 from hyperclust.clustering.search.backgrounds.points.similarity import Traits, similarity
-from hyperclust.clustering.search.backgrounds.points.splitting import Split
+from hyperclust.clustering.search.backgrounds.points.splitting import Parts
 
 
 @dataclass(eq=False)
@@ -87,7 +87,7 @@ class Mixture:
                 self._test(candidate, row)
             self._moving.clear()
 
-    def divide(self, whole: Candidate, split: Split) -> list[Candidate]:
+    def divide(self, whole: Candidate, split: Parts) -> list[Candidate]:
         """Replace a candidate by its parts, and return them."""
         rivals = self._rivals(self.found.index(whole))
         structures = [

@@ -18,7 +18,7 @@ from hyperclust.clustering.search.backgrounds.points.similarity import Traits, s
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Parts:
     """A few models with one noise, each with its probability at the `members`, one a row.
 
     The profit is the log-likelihood gained over one model, less the price of the others.
@@ -47,14 +47,14 @@ class Splitter:
         self._bandwidth = 0.7 * structure.profile.extent.bandwidth
         self._smallest = self._affinity.order + constants.SMALLEST_PART
 
-    def best(self, rng: np.random.Generator) -> Split | None:
+    def best(self, rng: np.random.Generator) -> Parts | None:
         """The most profitable split, if any is."""
         noise = self._traits.noise
-        if len(self._members) < 2 * self._smallest or noise < 1.3 * self._em.least_noise:
+        if len(self._members) < 2 * self._smallest or noise <= self._em.least_noise:
             return None
         candidates = self._candidates(rng)
         # A slowly rising loss prefers two exact models, leaving a third structure out, to two compromises.
-        losses = np.log((noise / 3) ** 2 + np.minimum(self._squared(candidates), (10 * noise) ** 2))
+        losses = np.log((noise / 3) ** 2 + self._squared(candidates))
         chosen = list(_best_pair(losses))
         starts = [candidates[chosen]]
         if self._affinity.contiguous:
@@ -72,13 +72,13 @@ class Splitter:
             splits += [self.refine(models) for models in starts[1:2] if any(splits)]
         return max(filter(None, splits), key=lambda split: split.profit, default=None)
 
-    def refine(self, models: Floats) -> Split | None:
+    def refine(self, models: Floats) -> Parts | None:
         """Fit the models by expectation-maximization; None unless they end up worth their price."""
         affinity, em, count, n = self._affinity, self._em, len(models), len(self._members)
         squared, mixing = self._squared(models), np.full((count, 1), 1 / count)
-        # From the median of χ², and a little more, as each point took its nearest model.
+        # The median of χ² is about half its mean.
         middle = np.partition(squared.min(axis=0), n // 2)[n // 2]
-        noise = max(1.15 * sqrt(middle / (affinity.codimension - 0.55)), em.least_noise)
+        noise = max(sqrt(2 * middle / affinity.codimension), em.least_noise)
         lowest = -constants.HANDICAP * affinity.n_parameters
         highest = self._price(count, affinity.contiguous and not affinity.connected)
         for step in range(constants.ALTERNATIONS + 1):
@@ -106,9 +106,9 @@ class Splitter:
             # Each model's share among a point's neighbours, drawn towards its share overall.
             mixing = _around(self._positions, shares, self._bandwidth) + 2 / n * shares.sum(axis=1)[:, None]
             mixing /= mixing.sum(axis=0)
-        return self._priced(Split(models, noise, self._members, shares, gain), squared, mixing)
+        return self._priced(Parts(models, noise, self._members, shares, gain), squared, mixing)
 
-    def _priced(self, split: Split, squared: Floats, mixing: Floats) -> Split | None:
+    def _priced(self, split: Parts, squared: Floats, mixing: Floats) -> Parts | None:
         """The split with its price taken from its gain, or None if that leaves nothing."""
         affinity, count, noise, gain = self._affinity, len(split.models), split.noise, split.profit
         if affinity.contiguous:
