@@ -81,7 +81,7 @@ def _blobs(folder: Path, size: int) -> list[Path]:
 
 
 def _faces(folder: Path, size: int) -> list[Path]:
-    from hyperclust.ui.face_scenes import as_zip  # Streamlit is not to count in Python's memory.
+    from hyperclust.ui.faces.inputs import as_zip  # Streamlit is not to count in Python's memory.
 
     (path := folder / "faces.zip").write_bytes(as_zip(make_faces(5, size // 6, size // 6)))
     return [path]

@@ -9,10 +9,10 @@ from hyperclust.plots.pictures import points_picture
 from hyperclust.plots.points import points_figure
 from hyperclust.ui import controls, frame, moves, views
 from hyperclust.ui.comparison import four_methods
-from hyperclust.ui.drawing import canvas
 from hyperclust.ui.exports import exports
+from hyperclust.ui.lines.drawing import canvas
+from hyperclust.ui.lines.inputs import PRESETS, PointScene, point_scene, scale_of
 from hyperclust.ui.parameters import epsilon_slider, refine_toggle, sigma_slider
-from hyperclust.ui.point_scenes import PRESETS, PointScene, point_scene, scale_of
 from hyperclust.ui.state import remember
 
 SCRIPT = """from hyperclust import AffinityClustering

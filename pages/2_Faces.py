@@ -6,10 +6,11 @@ import streamlit as st
 from hyperclust import AffinityClustering
 from hyperclust.plots.faces import faces_picture, gallery_figure
 from hyperclust.plots.support import support_of
-from hyperclust.ui import controls, face_views, frame, moves, views
+from hyperclust.ui import controls, frame, moves, views
 from hyperclust.ui.comparison import four_methods
 from hyperclust.ui.exports import exports
-from hyperclust.ui.face_scenes import PRESETS, FaceScene, as_zip, rendered_scene, uploaded_scene
+from hyperclust.ui.faces import views as face_views
+from hyperclust.ui.faces.inputs import PRESETS, FaceScene, as_zip, rendered_scene, uploaded_scene
 from hyperclust.ui.parameters import epsilon_slider, refine_toggle, sigma_slider
 from hyperclust.ui.state import remember
 

@@ -5,10 +5,11 @@ import pandas as pd
 
 from hyperclust.io.pairs import pairs_table
 from hyperclust.matching import MatchingProblem
-from hyperclust.ui import controls, frame, matching_views
+from hyperclust.ui import controls, frame
 from hyperclust.ui.controls import Preset
 from hyperclust.ui.exports import exports
-from hyperclust.ui.matching_data import data_controls
+from hyperclust.ui.matching import views as matching_views
+from hyperclust.ui.matching.inputs import data_controls
 from hyperclust.ui.parameters import epsilon_slider, refine_toggle, sigma_slider
 from hyperclust.ui.state import remember
 

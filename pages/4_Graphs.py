@@ -5,7 +5,7 @@ import streamlit as st
 from hyperclust.ui import controls, frame
 from hyperclust.ui.controls import Preset
 from hyperclust.ui.graphs import cuts, flow, methods, submatrix
-from hyperclust.ui.graphs.sources import graph_controls
+from hyperclust.ui.graphs.inputs import graph_controls
 
 CUTS, SUBMATRIX, FLOW, METHODS = VIEWS = ("Sparse cuts", "Dense submatrix", "Flow", "All methods")
 PRESETS = {

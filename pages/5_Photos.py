@@ -6,8 +6,8 @@ from hyperclust.clustering.outlines import SHORTEST_OUTLINE
 from hyperclust.ui import controls, frame
 from hyperclust.ui.controls import Preset
 from hyperclust.ui.parameters import SIGMA_HELP, epsilon_slider, refine_toggle, sigma_slider
-from hyperclust.ui.photos.results import show_matches, show_outlines
-from hyperclust.ui.photos.sources import edge_scene, match_scene
+from hyperclust.ui.photos.inputs import edge_scene, match_scene
+from hyperclust.ui.photos.views import show_matches, show_outlines
 
 AFFINITIES = {"lines": "line", "circles": "circle", "planes": "homography", "motions": "fundamental"}
 PRESETS = {

@@ -8,10 +8,11 @@ from hyperclust.plots.theme import Figure
 from hyperclust.sweeps import summarize
 from hyperclust.sweeps.plan import Key
 from hyperclust.sweeps.tasks import Outcome
-from hyperclust.ui import controls, frame, sweep_views
+from hyperclust.ui import controls, frame
 from hyperclust.ui.exports import exports
+from hyperclust.ui.sensitivity import views as sweep_views
+from hyperclust.ui.sensitivity.inputs import OWN, NoDataError, Request, sweep_request
 from hyperclust.ui.state import plain
-from hyperclust.ui.sweep_controls import OWN, NoDataError, Request, sweep_request
 
 MEASURE_HELP = (
     r"$F = 2PR/(P+R)$ of each found cluster against its true one, averaged so that missed and spurious "

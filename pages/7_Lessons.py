@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from hyperclust.ui import frame, lessons
+from hyperclust.ui import frame
+from hyperclust.ui.lessons import views as lessons
 
 TEXTS = Path(__file__).parents[1] / "assets" / "lessons"
 

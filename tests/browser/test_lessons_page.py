@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pandas as pd
 
-from hyperclust.plots.lessons import climbing
-from hyperclust.ui.lessons import LESSONS
+from hyperclust.lessons import climbing
+from hyperclust.ui.lessons.views import LESSONS
 
 
 def lesson(visitor, name):

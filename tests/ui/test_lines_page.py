@@ -5,7 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 from hyperclust import AffinityClustering
 from hyperclust.datasets.points import make_lines
-from hyperclust.ui.point_scenes import PRESETS
+from hyperclust.ui.lines.inputs import PRESETS
 
 PAGE = Path(__file__).parents[2] / "pages" / "1_Lines.py"
 

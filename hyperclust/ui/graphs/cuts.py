@@ -10,7 +10,7 @@ from hyperclust.io.graph_results import labels_table
 from hyperclust.metrics import f_measure
 from hyperclust.plots.recursion import recursion_figure
 from hyperclust.ui import controls, frame
-from hyperclust.ui.graphs.sources import Source
+from hyperclust.ui.graphs.inputs import Source
 from hyperclust.ui.parameters import AutoSlider
 
 MAX_STEPS = 200

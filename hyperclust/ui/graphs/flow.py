@@ -13,7 +13,7 @@ from hyperclust.io.graph_results import groups_table
 from hyperclust.plots.flow import flow_figure
 from hyperclust.plots.networks import network_figure
 from hyperclust.ui import frame
-from hyperclust.ui.graphs.sources import Source
+from hyperclust.ui.graphs.inputs import Source
 from hyperclust.ui.parameters import AutoSlider
 
 # The lecture's search cuts the whole network two dozen times, where `densest_subgraph` cuts a core once.

@@ -16,7 +16,7 @@ from hyperclust.metrics import aligned_labels, f_measure
 from hyperclust.plots.networks import methods_figure
 from hyperclust.ui import controls, frame
 from hyperclust.ui.graphs.cuts import clustering, conductance_slider
-from hyperclust.ui.graphs.sources import Source
+from hyperclust.ui.graphs.inputs import Source
 from hyperclust.ui.parameters import epsilon_slider
 
 SCRIPT = """\

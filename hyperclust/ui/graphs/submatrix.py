@@ -16,7 +16,7 @@ from hyperclust.io.matrices import NamedMatrix, read_matrix
 from hyperclust.plots.blocks import blocks_figure
 from hyperclust.ui import controls, frame
 from hyperclust.ui.exports import exports
-from hyperclust.ui.graphs.sources import Source
+from hyperclust.ui.graphs.inputs import Source
 from hyperclust.ui.state import plain, remember
 
 # A function that gives the matrix, Python that makes it again as `matrix`, and whether it was uploaded.

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hyperclust.affinities.hypergraph import Hypergraph
 from hyperclust.arrays import Floats
-from hyperclust.plots.lessons.exhibit import WHOLE, Exhibit, curve, marks, rings
+from hyperclust.lessons.exhibit import WHOLE, Exhibit, curve, marks, rings
 from hyperclust.plots.mosaic import Panel, caption
 from hyperclust.plots.theme import BAD, INK, PALETTE, Figure, axis, figure, translucent
 from hyperclust.solver.objective import Objective

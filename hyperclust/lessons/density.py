@@ -11,7 +11,7 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.estimator import AffinityClustering
 from hyperclust.datasets.graphs import classic_graph, make_communities
 from hyperclust.graphs import dense_submatrix, densest_subgraph, sparse_cut_clustering
-from hyperclust.plots.lessons.exhibit import LEFT, RIGHT, Exhibit
+from hyperclust.lessons.exhibit import LEFT, RIGHT, Exhibit
 from hyperclust.plots.mosaic import Panel
 from hyperclust.plots.networks import network_figure, node_positions
 

@@ -15,7 +15,7 @@ from hyperclust.plots.theme import Figure
 from hyperclust.solver.replicator import trace_game
 from hyperclust.ui import frame, moves, views
 from hyperclust.ui.comparison import panel
-from hyperclust.ui.matching_data import Inputs
+from hyperclust.ui.matching.inputs import Inputs
 from hyperclust.ui.state import remember
 
 Setting = float | str

@@ -6,8 +6,8 @@ from sklearn.cluster import KMeans
 from hyperclust.clustering.baselines.averaging import CliqueAveraging
 from hyperclust.clustering.estimator import AffinityClustering
 from hyperclust.datasets.strokes import MAX_CORNERS, add_stroke
+from hyperclust.lessons.exhibit import LEFT, RIGHT, WHOLE, Exhibit, Stage, counted, marks
 from hyperclust.metrics import aligned_labels, f_measure
-from hyperclust.plots.lessons.exhibit import LEFT, RIGHT, WHOLE, Exhibit, Stage, counted, marks
 from hyperclust.plots.mosaic import Panel
 from hyperclust.plots.theme import INK
 

@@ -11,7 +11,7 @@ from hyperclust.datasets.strokes import make_drawing
 from hyperclust.io.columns import PointTable
 from hyperclust.ui import controls
 from hyperclust.ui.controls import Preset
-from hyperclust.ui.drawing import drawing_controls
+from hyperclust.ui.lines.drawing import drawing_controls
 from hyperclust.ui.uploads import table_code, table_upload
 
 PRESETS = {

@@ -23,8 +23,8 @@ from hyperclust.sweeps.plan import Key, Plan
 from hyperclust.sweeps.running import stream
 from hyperclust.sweeps.tasks import Outcome, OwnData
 from hyperclust.ui import controls, frame
+from hyperclust.ui.sensitivity.inputs import Request
 from hyperclust.ui.state import plain
-from hyperclust.ui.sweep_controls import Request
 
 REDRAW_SECONDS = 0.8
 # For each task: its page, the parameters that the page names otherwise, and its other settings.

@@ -7,7 +7,7 @@ import numpy as np
 
 from hyperclust.arrays import Indices
 from hyperclust.clustering.baselines.game import ClusteringGame
-from hyperclust.plots.lessons.exhibit import (
+from hyperclust.lessons.exhibit import (
     LEFT,
     RIGHT,
     RIGHT_GRAPH,

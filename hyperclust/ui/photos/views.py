@@ -20,7 +20,7 @@ from hyperclust.ui import frame, views
 from hyperclust.ui.comparison import four_methods
 from hyperclust.ui.exports import exports
 from hyperclust.ui.parameters import AutoSlider
-from hyperclust.ui.photos.sources import EdgeScene, MatchScene
+from hyperclust.ui.photos.inputs import EdgeScene, MatchScene
 from hyperclust.ui.state import remember
 
 OUTLINE_SCRIPT = """from hyperclust.clustering.outlines import find_outlines

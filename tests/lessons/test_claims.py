@@ -7,8 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 
+from hyperclust.lessons import affinity, climbing, density, rivals, simplex
 from hyperclust.metrics import f_measure
-from hyperclust.plots.lessons import affinity, climbing, density, rivals, simplex
 
 
 def points_of(exhibit):

@@ -9,7 +9,7 @@ import numpy as np
 from hyperclust.arrays import Indices
 from hyperclust.clustering.baselines.averaging import CliqueAveraging
 from hyperclust.clustering.estimator import AffinityClustering
-from hyperclust.plots.lessons.exhibit import (
+from hyperclust.lessons.exhibit import (
     LEFT,
     RIGHT,
     RIGHT_GRAPH,

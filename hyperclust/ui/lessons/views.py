@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from hyperclust.plots.lessons import affinity, climbing, density, rivals, simplex
-from hyperclust.plots.lessons.exhibit import Exhibit
+from hyperclust.lessons import affinity, climbing, density, rivals, simplex
+from hyperclust.lessons.exhibit import Exhibit
 from hyperclust.plots.theme import to_html
 from hyperclust.ui import controls, frame
 from hyperclust.ui.exports import download
