@@ -1,5 +1,6 @@
 """Graphs to try the methods on, and the document-term matrix of a few sentences."""
 
+import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -77,6 +78,14 @@ def make_communities(
     return GraphScene(Hypergraph(drawn.edges, nodes=range(len(labels))), labels)
 
 
+def _words(line: str) -> list[str]:
+    """Runs of letters, digits and marks, with their inner apostrophes. `\\w` would cut at each vowel sign."""
+    line = unicodedata.normalize("NFC", line).replace("’", "'")
+    joiners = "'\u200c\u200d"
+    kept = (each if unicodedata.category(each)[0] in "LMN" or each in joiners else " " for each in line)
+    return [word for run in "".join(kept).split() if (word := run.strip(joiners))]
+
+
 def document_terms(
     text: str = SENTENCES, *, common_words: bool = False
 ) -> tuple[Floats, list[str], list[str]]:
@@ -85,7 +94,9 @@ def document_terms(
     Common English words such as "the" are left out unless `common_words` is set.
     """
     documents = [line.strip() for line in text.splitlines() if line.strip()]
-    counter = CountVectorizer(token_pattern=r"\w+", stop_words=None if common_words else "english")
+    counter = CountVectorizer(
+        tokenizer=_words, token_pattern=None, stop_words=None if common_words else "english"
+    )
     try:
         counts = counter.fit_transform(documents)
     except ValueError as error:

@@ -1,7 +1,7 @@
 """Which columns of a table are the points, and which their true labels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.errors import InputError
 from hyperclust.io.layout import axis_name
 from hyperclust.io.numbers import MISSING, is_number, stray_text, to_numbers
-from hyperclust.io.tables import read_table
+from hyperclust.io.tables import read_numbered_table
 
 _LABEL = re.compile(r"(true[ _]?)?(labels?|class|cluster|group)|(ground[ _]?)?truth|target", re.IGNORECASE)
 _NAME = re.compile(r"(.*[ _])?id|index|name|no\.?|nr|row|#|unnamed: \d+", re.IGNORECASE)
@@ -33,6 +33,7 @@ class PointTable:
         points: The coordinates of the complete rows.
         complete: For each row of `table`, whether it has every coordinate.
         truth: The true label of each of `points` (-1 for outliers), or None.
+        numbers: The number of each row of `table` in its file, where that is known.
     """
 
     name: str
@@ -41,6 +42,7 @@ class PointTable:
     points: Floats
     complete: Mask
     truth: Indices | None = None
+    numbers: Indices | None = None
 
     @classmethod
     def of(cls, name: str, columns: list[str], points: Floats, truth: Indices | None = None) -> "PointTable":
@@ -56,11 +58,25 @@ class PointTable:
         rows = "1 row has" if count == 1 else f"{count:,} rows have"
         return [f"{rows} a missing coordinate: kept in the output, in no cluster."] if count else []
 
+    @property
+    def rows(self) -> Indices:
+        """The number of each of `points`: its row in the file, or else its place from 0."""
+        return np.flatnonzero(self.complete) if self.numbers is None else self.numbers[self.complete]
+
+    def everywhere(self, labels: Indices) -> Indices:
+        """The labels of `points` as one for each row of `table`."""
+        spread = np.full(len(self.table), -1)
+        spread[self.complete] = labels
+        return spread
+
     def labelled(self, labels: Indices) -> pd.DataFrame:
         """The table with a `cluster` column, from the labels of `points`. An earlier one is kept, renamed."""
-        everywhere = np.full(len(self.table), -1)
-        everywhere[self.complete] = labels
-        return self.table.rename(columns={"cluster": "input_cluster"}).assign(cluster=everywhere)
+        return self.beside({"cluster": labels})
+
+    def beside(self, labellings: Mapping[str, Indices]) -> pd.DataFrame:
+        """The table with a column for each labelling of `points`. Columns of those names are renamed."""
+        table = self.table.rename(columns={name: f"input_{name}" for name in labellings})
+        return table.assign(**{name: self.everywhere(labels) for name, labels in labellings.items()})
 
 
 def read_points(
@@ -72,9 +88,9 @@ def read_points(
     features: bool = False,
 ) -> PointTable:
     """The points in a file. Without `columns`, they are chosen as `guess_columns` describes."""
-    table = read_table(data, name)
+    table, numbers = read_numbered_table(data, name)
     chosen = columns or guess_columns(table, name, width=width, features=features)
-    return select_points(table, name, chosen, guess_labels(table))
+    return select_points(table, name, chosen, guess_labels(table), numbers=numbers)
 
 
 def numeric_columns(table: pd.DataFrame) -> list[str]:
@@ -139,9 +155,21 @@ def guess_labels(table: pd.DataFrame) -> str | None:
 
 
 def select_points(
-    table: pd.DataFrame, name: str, columns: Sequence[str], labels: str | None = None
+    table: pd.DataFrame,
+    name: str,
+    columns: Sequence[str],
+    labels: str | None = None,
+    *,
+    outlier: str | None = None,
+    numbers: Indices | None = None,
 ) -> PointTable:
-    """The points in these columns, each given by its name in any case or by its place from 1."""
+    """The points in these columns, each given by its name in any case or by its place from 1.
+
+    Args:
+        labels: The column of true labels.
+        outlier: A value of that column, as text, that marks outliers besides the usual marks.
+        numbers: Each row's number in the file.
+    """
     names = [_find(table, column, name) for column in columns]
     if not names or len(set(names)) < len(names):
         raise InputError(f"Choose the columns of {name} that hold the coordinates, each once.")
@@ -152,8 +180,8 @@ def select_points(
         raise InputError(f"The last row of {name} is a total, not a point. Remove it.")
     points = np.column_stack([_coordinate(table[column], f"{name}, column {column}") for column in names])
     complete = np.asarray(np.isfinite(points).all(axis=1))
-    truth = None if labels is None else _label_codes(table[labels])[complete]
-    return PointTable(name, table, names, points[complete], complete, truth)
+    truth = None if labels is None else _label_codes(table[labels], outlier)[complete]
+    return PointTable(name, table, names, points[complete], complete, truth, numbers)
 
 
 def _find(table: pd.DataFrame, column: str, name: str) -> str:
@@ -176,9 +204,11 @@ def _coordinate(cells: pd.Series, where: str) -> Floats:
     return cells.to_numpy(float, na_value=np.nan)
 
 
-def _label_codes(cells: pd.Series) -> Indices:
+def _label_codes(cells: pd.Series, mark: str | None) -> Indices:
     if cells.dtype.kind in "iuf":
         outlier = (cells < 0).fillna(True)
     else:
         outlier = cells.astype(str).str.strip().str.lower().isin({*MISSING, "-1", "outlier", "noise"})
+    if mark is not None:
+        outlier |= cells.astype(str) == mark
     return pd.factorize(cells.mask(outlier), sort=True)[0]

@@ -18,6 +18,9 @@ MAX_STRIDE = 4
 # An edge may turn by so many degrees within this many pixels.
 REACH = 2.0
 MAX_TURN = {"line": 12.0, "circle": 25.0}
+# A staircase of pixels: the smoothing that levels it, and in degrees how much it then turns, and how
+# far a stair leans from the whole.
+STAIRS, STAIR_TURN, STAIR_TILT = 2.5, 4.0, 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,13 @@ def edge_points(photo: Floats, shape: str = "line", *, max_points: int = 3000, b
     points = (np.argwhere(ridge)[:, ::-1] + shift[:, ridge].T).astype(np.float64)
     normals = (gradient[:, ridge] / np.hypot(*gradient[:, ridge])).T.astype(np.float64)
     smooth = _turns(points, normals, gradient) < MAX_TURN[shape]
+    # An edge without anti-aliasing turns at each stair. It is straight once the stairs are smoothed away.
+    coarse = ndimage.gaussian_filter(gradient, STAIRS, axes=(1, 2))
+    lengths = np.hypot(*coarse[:, ridge])
+    steady = (coarse[:, ridge] / np.maximum(lengths, 1e-12)).T
+    stairs = ~smooth & (_turns(points, steady, coarse) < STAIR_TURN)
+    stairs &= np.einsum("ij,ij->i", normals, steady) > np.cos(np.radians(STAIR_TILT))
+    normals[stairs], smooth = steady[stairs], smooth | stairs
     ridge[ridge] = smooth
     chains = ndimage.label(ridge, np.ones((3, 3)))[0][ridge]
     points, normals = points[smooth], normals[smooth]

@@ -6,6 +6,7 @@ import pandas as pd
 
 from hyperclust.arrays import Indices
 from hyperclust.graphs import DenseBlock, DenseGroup
+from hyperclust.graphs.lecture import MinimumCut
 
 
 def labels_table(nodes: Sequence[Hashable], labels: Mapping[str, Indices]) -> pd.DataFrame:
@@ -16,6 +17,12 @@ def labels_table(nodes: Sequence[Hashable], labels: Mapping[str, Indices]) -> pd
 def groups_table(groups: Sequence[DenseGroup]) -> pd.DataFrame:
     """A row for each node that is in a group."""
     rows = [(node, label, group.density) for label, group in enumerate(groups) for node in group.nodes]
+    return pd.DataFrame(rows, columns=["node", "group", "density"])
+
+
+def cut_table(nodes: Sequence[Hashable], cut: MinimumCut) -> pd.DataFrame:
+    """`groups_table` of the vertices on the source's side of a minimum cut."""
+    rows = [(nodes[index], 0, cut.density) for index in cut.vertices.nonzero()[0].tolist()]
     return pd.DataFrame(rows, columns=["node", "group", "density"])
 
 

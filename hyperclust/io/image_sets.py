@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from io import BytesIO
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -29,7 +30,7 @@ File = tuple[str, bytes]
 
 def read_image_set(*paths: str | Path) -> ImageSet:
     """The images in these folders (at any depth), zip archives or image files. See `read_images`."""
-    return read_images(file for path in paths for file in _files_at(Path(path)))
+    return read_images(file for path in paths for file in _files_at(Path(path), len(paths) > 1))
 
 
 def read_images(files: Iterable[File]) -> ImageSet:
@@ -37,12 +38,16 @@ def read_images(files: Iterable[File]) -> ImageSet:
 
     People and light angles come from Extended Yale B's file names. Otherwise, if the images lie in
     several folders, each folder is a person. A person with a single image is an outlier.
+    Beside other files, an archive counts as a folder of its name.
     Files that are no images are left out; `notes` says so, and names those that are corrupt or black.
     """
     decoded: list[tuple[str, Floats]] = []
     strays: list[str] = []
     problems: list[str] = []
-    for name, data in (member for file in files for member in _unpacked(*file)):
+    files = iter(files)
+    opening = list(islice(files, 2))
+    several = len(opening) > 1
+    for name, data in (member for file in chain(opening, files) for member in _unpacked(*file, several)):
         if not _is_wanted(name):
             strays.append(name)
             continue
@@ -65,7 +70,26 @@ def read_images(files: Iterable[File]) -> ImageSet:
         "All black, and so in no cluster": [name for name, image in decoded if not image.any()],
     }
     notes = problems[:10] + [f"{what}: {_some(which)}." for what, which in listed.items() if which]
+    unnamed = [name for name in names if not _YALE_NAME.match(PurePosixPath(name).name)]
+    if 0 < len(unnamed) < len(names):
+        notes.append(
+            f"Not named as in Extended Yale B: {_some(unnamed)}. So the lights' angles are unknown, "
+            "and only folders tell who is who."
+        )
     return ImageSet(images, names, *_people_and_angles(names), tuple(notes))
+
+
+def to_zip(images: ImageSet) -> bytes:
+    """The thumbnails as an archive that `read_images` takes, each under its name."""
+    buffer = BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, image in zip(images.names, images.images, strict=True):
+            kind = Image.registered_extensions()[PurePosixPath(name).suffix.lower()]
+            Image.fromarray(np.rint(255 * image).astype(np.uint8)).save(file := BytesIO(), kind)
+            # A name from an upload must not lead out of the folder that the archive is unpacked in.
+            parts = (part for part in re.split(r"[/\\]", name) if part not in ("", ".."))
+            archive.writestr("/".join(parts), file.getvalue())
+    return buffer.getvalue()
 
 
 def _is_wanted(name: str) -> bool:
@@ -75,16 +99,17 @@ def _is_wanted(name: str) -> bool:
     return is_image and not path.name.startswith(".") and not _YALE_AMBIENT.match(path.name)
 
 
-def _files_at(path: Path) -> Iterator[File]:
+def _files_at(path: Path, prefixed: bool) -> Iterator[File]:
     if not path.is_dir():
         yield path.name, read_bytes(path)
         return
     for file in sorted(filter(Path.is_file, path.rglob("*"))):
         name = file.relative_to(path).as_posix()
+        name = f"{path.name}/{name}" if prefixed else name
         yield name, read_bytes(file) if _is_wanted(name) else b""
 
 
-def _unpacked(name: str, data: bytes) -> Iterator[File]:
+def _unpacked(name: str, data: bytes, prefixed: bool) -> Iterator[File]:
     """A zip archive's files, read in memory, or else the file itself."""
     if not (name.lower().endswith(".zip") and data):
         yield name, data
@@ -101,6 +126,7 @@ def _unpacked(name: str, data: bytes) -> Iterator[File]:
                 )
             for entry in entries:
                 inner = entry.filename.replace("\\", "/")
+                inner = f"{name[:-4]}/{inner}" if prefixed else inner
                 with archive.open(entry) as member:
                     yield inner, member.read(entry.file_size) if _is_wanted(inner) else b""
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError, OSError) as error:

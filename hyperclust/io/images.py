@@ -1,5 +1,6 @@
 """Bytes to pixels: the one place where an image file is decoded."""
 
+from dataclasses import dataclass
 from io import BytesIO
 
 import numpy as np
@@ -14,6 +15,34 @@ IMAGE_SUFFIXES = ("png", "jpg", "jpeg", "pgm", "ppm", "pbm", "pnm", "bmp", "gif"
 _FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP")
 
 
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """An image as it is analysed, and the width and height that it has, upright, in its file."""
+
+    pixels: Floats
+    size: tuple[int, int]
+
+    @classmethod
+    def of(cls, pixels: Floats) -> "Photo":
+        """An image that was not shrunk."""
+        return cls(pixels, (pixels.shape[1], pixels.shape[0]))
+
+    @property
+    def zoom(self) -> float:
+        """How many of the file's pixels one of `pixels` spans."""
+        return max(self.size) / max(self.pixels.shape[:2])
+
+    def in_file(self, points: Floats) -> Floats:
+        """Rows x, y in `pixels`, as the file's pixels. Both count from the centre of the first."""
+        factors = np.divide(self.size, self.pixels.shape[1::-1])
+        return points * factors + (factors - 1) / 2
+
+
+def read_photo(data: bytes, name: str, max_side: int) -> Photo:
+    """`decode_image` in colour, with the way back to the file's own pixels."""
+    return _decode(data, name, True, max_side)
+
+
 def decode_image(data: bytes, name: str, *, colour: bool = False, max_side: int | None = None) -> Floats:
     """An image as a viewer shows it: float32 in [0, 1], of shape (h, w), or (h, w, 3) with `colour`.
 
@@ -21,11 +50,16 @@ def decode_image(data: bytes, name: str, *, colour: bool = False, max_side: int 
     Transparent parts become white or black, whichever stands out from the rest.
     `name` appears in the message if the file is corrupt or has more than `limits.IMAGE_PIXELS` pixels.
     """
+    return _decode(data, name, colour, max_side).pixels
+
+
+def _decode(data: bytes, name: str, colour: bool, max_side: int | None) -> Photo:
     too_large = f"{name} has more than {limits.IMAGE_PIXELS:,} pixels, which is the limit."
     try:
         with Image.open(BytesIO(data), formats=_FORMATS) as file:
             if file.width * file.height > limits.IMAGE_PIXELS:
                 raise Image.DecompressionBombError
+            stored = file.size
             if max_side:
                 # A JPEG decodes several times faster straight to a smaller size.
                 file.draft(None, (max_side, max_side))
@@ -37,9 +71,11 @@ def decode_image(data: bytes, name: str, *, colour: bool = False, max_side: int 
         raise InputError(f"{name} is corrupt, or is not an image of a known kind ({kinds}).") from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise InputError(f"{name} is corrupt: {error}.") from error
+    longer, shorter = max(stored), min(stored)
+    size = (longer, shorter) if image.width >= image.height else (shorter, longer)
     if max_side:
         image.thumbnail((max_side, max_side), Image.Resampling.LANCZOS)
-    return np.asarray(image, np.float32) / 255
+    return Photo(np.asarray(image, np.float32) / 255, size)
 
 
 def _opaque(image: Image.Image, mode: str) -> Image.Image:

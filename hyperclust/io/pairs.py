@@ -26,12 +26,14 @@ class Side:
         rows: Each point's row in its file, from 0. A row with a missing coordinate has no point.
         outline: The silhouette's contour, if the points lie on one.
         notes: What reading the file left out or assumed.
+        numbers: Each point's row as a spreadsheet numbers it, if it comes from a table.
     """
 
     points: Floats
     rows: Indices
     outline: Floats | None = None
     notes: Sequence[str] = field(default_factory=list)
+    numbers: Indices | None = None
 
     @classmethod
     def of(cls, points: Floats, outline: Floats | None = None) -> "Side":
@@ -44,7 +46,13 @@ class Side:
         notes = (
             [f"{table.name}: rows with a missing coordinate stay unpaired ({missing:,})."] if missing else []
         )
-        return cls(PointSet(table.points, table.name).given, np.flatnonzero(table.complete), None, notes)
+        points = PointSet(table.points, table.name).given
+        return cls(points, np.flatnonzero(table.complete), None, notes, table.rows)
+
+    def table(self) -> pd.DataFrame:
+        """The columns x and y. A row with no point stays, numbered and empty, so that `rows` count in it."""
+        table = pd.DataFrame(self.points, self.rows, ["x", "y"]).reindex(range(self.rows[-1] + 1))
+        return table if len(table) == len(self.rows) else table.reset_index(names="row")
 
 
 def read_side(data: bytes, name: str, columns: Sequence[str] | None = None, count: int = LANDMARKS) -> Side:

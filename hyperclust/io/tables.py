@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from hyperclust import limits
+from hyperclust.arrays import Indices
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.io.layout import COMMENT, Layout, find_layout, split
 from hyperclust.io.numbers import is_number, stray_text, to_numbers
@@ -27,6 +28,16 @@ def read_table(data: bytes, name: str) -> pd.DataFrame:
     Columns of numbers are numeric, with NaN where a value is missing. A column with no heading is
     called "column 1", "column 2", ... by its place.
     """
+    return read_numbered_table(data, name)[0]
+
+
+def read_numbered_table(data: bytes, name: str) -> tuple[pd.DataFrame, Indices]:
+    """`read_table`, and each row's number as a spreadsheet shows it. An array's rows count from 0."""
+    table = _read(data, name)
+    return table.reset_index(drop=True), table.index.to_numpy()
+
+
+def _read(data: bytes, name: str) -> pd.DataFrame:
     if data.startswith(b"\x93NUMPY"):
         return _read_array(data, name)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -67,7 +78,7 @@ def _read_array(data: bytes, name: str) -> pd.DataFrame:
     table = pd.DataFrame(array.astype(array.dtype.newbyteorder("=")))
     if not records:
         table.columns = _unique_names([""] * table.shape[1])
-    return table.dropna(how="all").reset_index(drop=True)
+    return table.dropna(how="all")
 
 
 def _workbook_as_text(data: bytes, name: str) -> str:
@@ -132,6 +143,8 @@ def _read_text(text: str, name: str) -> pd.DataFrame:
         low_memory=False,
     )
     table = _with_header(table.dropna(how="all").reset_index(drop=True), layout, name)
+    first_row = 1 + text.count("\n", 0, top[layout.first].start())
+    table.index = first_row + _filled_rows(body, layout.delimiter, len(table))
     for place, (column, cells) in enumerate(list(table.items())):
         if cells.dtype.kind not in "iuf" and place not in codes and _all_numbers(cells):
             where = f"{name}, column {column}"
@@ -139,7 +152,16 @@ def _read_text(text: str, name: str) -> pd.DataFrame:
     for column, cells in list(table.items()):
         if cells.dtype.kind == "f" and cells.hasnans and (cells.dropna().abs() < 2**53).all():
             table[column] = cells.convert_dtypes()  # A gap must not turn whole numbers into 1.0, 2.0, ...
-    return table.dropna(how="all").dropna(how="all", axis=1).reset_index(drop=True)
+    return table.dropna(how="all").dropna(how="all", axis=1)
+
+
+def _filled_rows(body: str, delimiter: str, count: int) -> Indices:
+    """Where the `count` rows that hold anything stand among all. pandas skips the others without a trace."""
+    if body.rstrip().count("\n") + 1 == count:
+        return np.arange(count)
+    rows = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True)
+    filled = np.flatnonzero([bool("".join(cells).strip()) for cells in rows])
+    return filled if len(filled) == count else np.arange(count)
 
 
 def _all_numbers(cells: pd.Series) -> bool:

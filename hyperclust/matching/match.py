@@ -53,6 +53,6 @@ class Match:
             if self.significance > 0:
                 return f"No match within σ_d = {self.sigma:.3g}: the sets do correspond, but less exactly."
             return "No match: no affine map that was tried brings the sets closer than chance would."
-        mirror = " (a mirror image)" if self.determinant < 0 else ""
+        mirror = " (a mirror image, unless the shape is symmetric)" if self.determinant < 0 else ""
         doubt = "" if self.significance > 0 else " They fit no better than chance would."
         return f"{len(self.pairs)} pairs under a map of determinant {self.determinant:.4g}{mirror}.{doubt}"

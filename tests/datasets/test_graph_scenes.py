@@ -27,3 +27,7 @@ def test_the_lectures_two_sentences():
     assert counts.tolist() == [[1, 1, 1, 0, 2], [1, 1, 0, 1, 0]]
     with pytest.raises(InputError, match="no words"):
         document_terms("the")
+
+
+def test_words_keep_their_apostrophes_and_vowel_signs():
+    assert document_terms("Don’t 'panic'\nहिन्दी भाषा")[2] == ["don't", "panic", "भाषा", "हिन्दी"]

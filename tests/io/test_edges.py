@@ -44,3 +44,11 @@ def test_a_blank_photo_has_no_edges(size):
 def test_a_bad_parameter_is_named(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         edge_points(step(X - 50), **bad)
+
+
+@pytest.mark.parametrize("degrees", [6, 9, 12, 15])
+def test_an_edge_without_anti_aliasing_is_found_all_along(degrees):
+    normal = np.array([np.sin(np.radians(degrees)), np.cos(np.radians(degrees))])
+    edges = edge_points(((X - 100) * normal[0] + (Y - 80) * normal[1] > 0).astype(float))
+    assert len(edges.points) > 180
+    assert np.quantile(abs((edges.points - [100, 80]) @ normal), 0.95) < 0.5

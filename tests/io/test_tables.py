@@ -137,3 +137,15 @@ def test_the_public_point_sets_load(data_dir):
         )
         points = read(path.read_bytes()).points
         assert (points == expected[:, : points.shape[1]]).all()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Survey\n\nx,y\n1.5,2\n\n# moved\n,\n3.5,4\n",
+        "Survey\r\n\r\nx y\r\n1.5 2\r\n  \r\n# moved\r\n\r\n3.5 4",
+        '\n\nx,y,note\n1.5,2,"two\nlines"\n\n\n\n3.5,4,one\n',
+    ],
+)
+def test_rows_are_numbered_as_a_spreadsheet_shows_them(text):
+    assert read_points(text.encode(), "a.csv").rows.tolist() == [4, 8]
