@@ -132,7 +132,7 @@ def _table(file: Path, affinity: str, columns: str | None) -> _Input:
         from hyperclust.plots.points import points_figure
 
         if kind_of(affinity).data == "matches":
-            return matches_figure(read.points, fit.labels_)
+            return matches_figure(read.points, fit.labels_, numbers=read.rows)
         return points_figure(
             read.points,
             fit.labels_,
@@ -140,6 +140,7 @@ def _table(file: Path, affinity: str, columns: str | None) -> _Input:
             sigma=fit.sigma_,
             epsilon=fit.epsilon_,
             names=read.columns,
+            numbers=read.rows,
         )
 
     used = ", ".join(read.columns) if len(read.columns) <= 8 else f"{len(read.columns)} columns"
@@ -165,19 +166,15 @@ def _images(file: Path, affinity: str, max_angle: float | None) -> _Input:
     import pandas as pd
 
     from hyperclust.io.image_sets import read_image_set
-    from hyperclust.metrics import aligned_labels
     from hyperclust.plots.faces import gallery_figure
 
     if kind_of(affinity).data != "directions":
         output.note("Images are clustered as rows of pixels. For faces, use --affinity subspace.")
     images = read_image_set(file)
     images = images if max_angle is None else images.within(max_angle)
-    truth = images.labels
     return _Input(
         images.rows,
         list(images.notes),
         lambda labels: pd.DataFrame({"name": list(images.names), "cluster": labels}),
-        lambda fit: gallery_figure(
-            images, fit.labels_ if truth is None else aligned_labels(truth, fit.labels_)
-        ),
+        lambda fit: gallery_figure(images, fit.labels_),
     )

@@ -14,6 +14,8 @@ MIN_PIXELS = 16
 # Larger images are thinned to this many pixels a side before they are traced.
 MAX_SIDE = 2_000
 LANDMARKS = 60
+# Points this near to the farthest may be its twins, and a fit this many times worse is as good.
+TWIN, AS_CLOSE = 0.97, 1.5
 
 
 def read_silhouette(data: bytes, name: str) -> Floats:
@@ -65,6 +67,34 @@ def landmarks(outline: Floats, count: int = LANDMARKS) -> Floats:
     They are evenly spaced in the frame that makes the enclosed region's covariance round, starting
     from the point farthest from its centre there.
     """
+    ruler, radii = _round_frame(outline)
+    return along(np.roll(outline, -radii.argmax(), axis=0), np.arange(count) / count, ruler)
+
+
+def landmarks_like(outline: Floats, others: Floats) -> Floats:
+    """`landmarks` to be matched with the `others`, those of another outline.
+
+    A symmetric outline has two farthest points. From the wrong one, only a map that mirrors would fit.
+    """
+    design = np.column_stack([others - others.mean(axis=0), np.ones(len(others))])
+
+    def miss(points: Floats) -> float:
+        return float(np.linalg.norm(points - design @ np.linalg.lstsq(design, points)[0]))
+
+    usual, (ruler, radii) = landmarks(outline, len(others)), _round_frame(outline)
+    mirrored = miss(np.roll(usual[::-1], 1, axis=0))
+    if AS_CLOSE * mirrored >= miss(usual):
+        return usual
+    starts, places = np.flatnonzero(radii >= TWIN * radii.max()), np.arange(len(others)) / len(others)
+    twins = (
+        along(np.roll(outline, -start, axis=0), places, ruler) for start in starts[:: 1 + len(starts) // 200]
+    )
+    best = min(twins, key=miss)
+    return best if miss(best) <= AS_CLOSE * mirrored else usual
+
+
+def _round_frame(outline: Floats) -> tuple[Floats, Floats]:
+    """The 2 x 2 map that makes the enclosed region's covariance round, and each corner's radius there."""
     corners = outline - outline.mean(axis=0)
     following = np.roll(corners, -1, axis=0)
     # The region is a fan of signed triangles from the origin, whose moments are known.
@@ -73,5 +103,4 @@ def landmarks(outline: Floats, count: int = LANDMARKS) -> Floats:
     centre = shares @ sums / 3
     second = sum((part.T * shares) @ part for part in (corners, following, sums)) / 12
     ruler = np.linalg.inv(np.linalg.cholesky(second - np.outer(centre, centre)))
-    start = np.hypot(*(ruler @ (corners - centre).T)).argmax()
-    return along(np.roll(outline, -start, axis=0), np.arange(count) / count, ruler)
+    return ruler, np.hypot(*(ruler @ (corners - centre).T))

@@ -96,5 +96,9 @@ def ensemble(size: int) -> Exhibit:
         {"group": labels},
         sigma=BURIED_SIGMA,
         epsilon=f"1/{size}",
-        view="Maxima",
+        refine="false",
+        view="Convergence",
+        dynamics="exchange",
+        prior="heaviest",
+        start=int(_straightest(size, -1)[1][0]),
     )

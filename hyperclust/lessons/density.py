@@ -1,7 +1,6 @@
 """Four meanings of a dense group, on one graph."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,16 +17,18 @@ from hyperclust.plots.networks import network_figure, node_positions
 PLANTED = "Crowd and clique"
 GRAPHS = ("Karate club", PLANTED, "Les Misérables")
 #: Each measure's heading, and which end of its column wins.
-MEASURES: dict[str, Callable[[Any], float]] = {"leak": min, "block": max, "per node": max, "per pair": max}
+MEASURES: dict[str, Callable[[Floats], float]] = {"leak": min, "block": max, "per node": max, "per pair": max}
 
 
-def scene(name: str) -> tuple[Hypergraph, dict[str, Any]]:
+def scene(name: str) -> tuple[Hypergraph, dict[str, object]]:
     """An unweighted graph, and the URL parameters with which the Graphs page makes the same."""
     if name != PLANTED:
         return as_hypergraph(classic_graph(name).graph, None), {"graph": name, "weights": "false"}
-    query: dict[str, Any] = {"count": 1, "size": 40, "outliers": 12, "inside": 0.3, "between": 0.02}
-    graph = make_communities(*query.values(), clique=8, seed=0).graph
-    return graph, {"graph": "Planted communities", "clique": 8, "seed": 0} | query
+    query = {"count": 1, "size": 40, "outliers": 12, "inside": 0.3, "between": 0.02, "clique": 8, "seed": 0}
+    return make_communities(1, 40, 12, 0.3, 0.02, clique=8, seed=0).graph, {
+        "graph": "Planted communities",
+        **query,
+    }
 
 
 def _measures(matrix: Floats, rows: Indices, columns: Indices | None = None) -> list[float]:

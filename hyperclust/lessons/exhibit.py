@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.result import Cluster
 from hyperclust.datasets.points import make_lines
 from hyperclust.datasets.strokes import make_drawing
-from hyperclust.metrics import aligned_labels, f_measure
+from hyperclust.metrics import f_measure
 from hyperclust.plots.mosaic import Panel, mosaic
 from hyperclust.plots.player import holders
 from hyperclust.plots.points import points_figure
@@ -39,12 +41,12 @@ class Exhibit:
     reading: str
     data: pd.DataFrame
     result: pd.DataFrame
-    query: Mapping[str, Any]
+    query: Mapping[str, object]
     height: int = ROW_HEIGHT
     stacks: bool = True
 
     def figure(self, stacked: bool = False) -> Figure:
-        """The panels in one figure. It cannot be dragged, so that a finger on it scrolls the page."""
+        """The panels in one figure, which cannot be dragged."""
         spec = mosaic(self.panels, height=self.height, stacked=stacked and self.stacks)
         for name, settings in spec["layout"].items():
             if name.startswith("yaxis") and "scaleanchor" in settings:
@@ -61,7 +63,7 @@ class Stage:
 
     points: Floats
     truth: Indices
-    query: dict[str, Any]
+    query: Mapping[str, object]
 
     @classmethod
     def of_lines(cls, count: int, points: int, outliers: int, noise: float, seed: int) -> "Stage":
@@ -78,16 +80,23 @@ class Stage:
         )
 
     def exhibit(
-        self, panels: Sequence[Panel], reading: str, result: Mapping[str, Any], **method: Any
+        self, panels: Sequence[Panel], reading: str, result: Mapping[str, np.ndarray], **method: object
     ) -> Exhibit:
         """An exhibit of these points. `method` holds the Lines page's other parameters."""
         data = pd.DataFrame({"x": self.points[:, 0], "y": self.points[:, 1], "label": self.truth})
         usual = {"sigma": "auto", "epsilon": "auto", "refine": "true", "view": "Result"}
-        return Exhibit(panels, reading, data, pd.DataFrame(result), self.query | usual | method)
+        return Exhibit(panels, reading, data, pd.DataFrame(result), {**self.query, **usual, **method})
 
-    def picture(self, labels: Indices, clusters: Any = (), *, under: Sequence[dict[str, Any]] = ()) -> Figure:
+    def picture(
+        self,
+        labels: Indices,
+        clusters: Sequence[Cluster] = (),
+        *,
+        like: Indices | None = None,
+        under: Sequence[dict[str, Any]] = (),
+    ) -> Figure:
         """The points coloured by `labels`, over the traces `under`."""
-        spec = points_figure(self.points, labels, clusters)
+        spec = points_figure(self.points, labels, clusters, like=like)
         for name in ("xaxis", "yaxis"):
             spec["layout"][name]["visible"] = False
         return spec | {"data": [*under, *spec["data"]]}
@@ -97,17 +106,15 @@ class Stage:
         title: str,
         labels: Indices,
         across: tuple[float, float],
-        clusters: Sequence[Any] = (),
+        clusters: Sequence[Cluster] = (),
         *,
         under: Sequence[dict[str, Any]] = (),
     ) -> Panel:
         """A method's answer in the truth's colours, with its F in the title."""
-        aligned = aligned_labels(self.truth, labels)
-        models = {int(aligned[labels == own][0]): c for own, c in enumerate(clusters) if own in labels}
-        picture = self.picture(aligned, models, under=under)
+        picture = self.picture(labels, clusters, like=self.truth, under=under)
         return Panel(f"{title} · F {f_measure(self.truth, labels):.2f}", picture, across, WHOLE)
 
-    def weighted(self, x: Floats, tints: Any, *, under: Sequence[dict[str, Any]] = ()) -> Figure:
+    def weighted(self, x: Floats, tints: str | np.ndarray, *, under: Sequence[dict[str, Any]] = ()) -> Figure:
         """Every point in grey, and over each a dot whose area is its weight."""
         held = holders(x)
         marker = {
@@ -137,7 +144,7 @@ def rings(points: Floats, size: float = 15, tint: str = OUTLIER) -> dict[str, An
     return marks(points, marker) | {"hoverinfo": "skip"}
 
 
-def curve(x: Any, y: Any, tint: str, **line: Any) -> dict[str, Any]:
+def curve(x: ArrayLike, y: ArrayLike, tint: str, **line: object) -> dict[str, Any]:
     """A trace of one line."""
     return {
         "x": x,

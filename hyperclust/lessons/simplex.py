@@ -48,12 +48,12 @@ def _objective(x: Floats) -> Floats:
     return np.einsum("...i,ij,...j->...", x, MATRIX, x)
 
 
-def _path(x: Floats, tint: str, **line: Any) -> dict[str, Any]:
+def _path(x: Floats, tint: str, **line: object) -> dict[str, Any]:
     across, up = (x @ CORNERS).T
     return curve(across, up, tint, **line)
 
 
-def _outline(x: Floats, tint: str, **line: Any) -> dict[str, Any]:
+def _outline(x: Floats, tint: str, **line: object) -> dict[str, Any]:
     return _path(np.vstack([x, x[:1]]), tint, **line)
 
 

@@ -13,7 +13,7 @@ from hyperclust.plots.theme import Figure, axis, colour, escape, figure
 
 # A side longer than this is averaged down to about as many cells.
 MAX_CELLS = 160
-MAX_NAMED = 48
+MAX_NAMED, WIDE_NAMED = 48, 64
 MAX_GROUPS = 24
 # In characters. A wide screen has room for longer names beside the rows.
 NAME_LENGTH, WIDE_NAME_LENGTH = 24, 56
@@ -29,7 +29,7 @@ class _Side(NamedTuple):
 
 
 def blocks_figure(
-    matrix: Any,
+    matrix: Floats | sparse.sparray,
     blocks: Sequence[DenseBlock],
     rows: Sequence[Hashable],
     columns: Sequence[Hashable],
@@ -76,9 +76,12 @@ def reordered_figure(
         "showscale": False,
         "hoverinfo": "skip",
     }
-    if max(cells.shape) <= MAX_NAMED:
+    if max(cells.shape) <= MAX_NAMED or (ticks and max(matrix.shape) <= MAX_CELLS):
         hover = [
-            [f"{row}<br>{column}: {value:.4g}" for column, value in zip(across.names, line, strict=True)]
+            [
+                f"{row}<br>{column}: {value:.4g}" if value else ""
+                for column, value in zip(across.names, line, strict=True)
+            ]
             for row, line in zip(down.names, cells, strict=True)
         ]
         heat |= {"hovertext": hover, "hoverinfo": "text", "xgap": 1, "ygap": 1}
@@ -89,8 +92,9 @@ def reordered_figure(
     return figure(
         [heat, *outlines],
         showlegend=False,
-        xaxis=_axis(across, len(names[1]), "columns", ticks) | {"tickangle": -60},
-        yaxis=_axis(down, len(names[0]), "rows", ticks) | {"range": [len(cells) - 0.4, -0.6]},
+        xaxis=_axis(across, len(names[1]), "columns", ticks, WIDE_NAMED if wide else MAX_NAMED)
+        | {"tickangle": -60 if len(across.names) <= MAX_NAMED else -90},
+        yaxis=_axis(down, len(names[0]), "rows", ticks, MAX_NAMED) | {"range": [len(cells) - 0.4, -0.6]},
     )
 
 
@@ -123,11 +127,12 @@ def _outline(group: int, across: Indices, down: Indices, labels: Indices) -> dic
     }
 
 
-def _axis(side: _Side, size: int, what: str, ticks: bool) -> dict[str, Any]:
+def _axis(side: _Side, size: int, what: str, ticks: bool, room: int) -> dict[str, Any]:
     plain = {"showgrid": False, "range": [-0.6, len(side.names) - 0.4], "ticks": ""}
     if not ticks:
         return axis(None, showticklabels=False, **plain)
-    if size <= MAX_NAMED:
-        return axis(None, tickvals=list(range(size)), ticktext=side.names, tickfont={"size": 11}, **plain)
+    places = list(range(0, len(side.names), -(-len(side.names) // room)))
     averaged = ", averaged into cells" if size > MAX_CELLS else ""
-    return axis(f"{size:,} {what}{averaged}", showticklabels=False, **plain)
+    title = None if len(places) == size else f"{size:,} {what}{averaged}; {len(places)} are named"
+    names = [side.names[place] for place in places]
+    return axis(title, tickvals=places, ticktext=names, tickfont={"size": 11}, **plain)

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from hyperclust.arrays import Floats, Indices
+from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.datasets.image_set import ImageSet
+from hyperclust.metrics import aligned_labels
 from hyperclust.plots import theme
 from hyperclust.plots.mosaic import caption
 from hyperclust.plots.pictures import Picture, dots_picture
@@ -22,6 +23,8 @@ from hyperclust.solver.trace import Trace
 MAX_THUMBNAILS = 700
 # In pixels of the thumbnails: the space between two of them.
 GAP = 4
+# In pixels of the screen: a gallery's usual width, and the least that each face gets of it.
+WIDTH, SMALLEST = 1000, 44
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,33 +78,41 @@ def sheet(
 
 
 def _grouped(
-    faces: ImageSet, labels: Indices, *, titled: bool, opacity: float = 1, narrow: bool = False
+    faces: ImageSet,
+    labels: Indices,
+    like: Indices | None,
+    *,
+    titled: bool,
+    opacity: float = 1,
+    narrow: bool = False,
 ) -> Sheet:
     """A band for each cluster and one for the ungrouped. Past the limit, mistakes are shown first."""
     share, wrong = min(1, MAX_THUMBNAILS / len(labels)), _mistakes(faces, labels)
-    bands = []
+    hue, bands = theme.hues(labels, like), []
     for label in sorted(set(labels.tolist()), key=lambda label: (label < 0, label)):
         rows = np.flatnonzero(labels == label)
         shown = rows[np.argsort(~wrong[rows], kind="stable")][: math.ceil(share * len(rows))]
-        name = "Ungrouped" if label < 0 else f"Cluster {label}"
-        title = f"<b>{name}</b> · {len(rows)}" + (f", {len(shown)} shown" if len(shown) < len(rows) else "")
-        bands.append(
-            (title if titled else "", theme.translucent(theme.colour(label), opacity), np.sort(shown))
-        )
+        title = theme.entry(label, len(rows)) + (f", {len(shown)} shown" if len(shown) < len(rows) else "")
+        tint = theme.translucent(theme.colour(hue(label)), opacity)
+        bands.append((title if titled else "", tint, np.sort(shown)))
     sizes = np.array([len(rows) for *_, rows in bands])
     # The number to a line that lets the thumbnails be largest in a frame about 3 wide to 2 high.
-    across = min(range(8, 60), key=lambda count: max(count, 1.7 * np.ceil(sizes / count).sum()))
+    counts = range(8, WIDTH // SMALLEST + 1 if titled else 60)
+    across = min(counts, key=lambda count: max(count, 1.7 * np.ceil(sizes / count).sum()))
     return sheet(faces.images**0.8, bands, 5 if narrow else across, opacity)
 
 
-def _mistakes(faces: ImageSet, labels: Indices) -> np.ndarray:
-    return np.zeros(len(labels), bool) if faces.labels is None else labels != faces.labels
+def _mistakes(faces: ImageSet, labels: Indices) -> Mask:
+    if faces.labels is None:
+        return np.zeros(len(labels), bool)
+    return aligned_labels(faces.labels, labels) != aligned_labels(faces.labels, faces.labels)
 
 
 def gallery_figure(
     faces: ImageSet,
     labels: Indices,
     *,
+    like: Indices | None = None,
     chosen: Sequence[int] = (),
     support: Floats | None = None,
     epsilon: float = 1,
@@ -109,16 +120,19 @@ def gallery_figure(
     narrow: bool = False,
     height: int = 600,
 ) -> Figure:
-    """Each cluster as a gallery. `labels` must be numbered as the truth is, for mistakes to be marked.
+    """Each cluster as a gallery, with mistakes marked, in the colours of the truth or of the labels `like`.
 
     With each image's x as `support`, a dot tells the maximizers' supports from what refinement added.
     """
-    laid = _grouped(faces, labels, titled=not small, narrow=narrow)
+    laid = _grouped(faces, labels, faces.labels if like is None else like, titled=not small, narrow=narrow)
+    tall = laid.layout["yaxis"]["range"][0]
     if narrow:
-        height = 24 + round(350 * laid.layout["yaxis"]["range"][0] / laid.layout["xaxis"]["range"][1])
+        height = 24 + round(350 * tall / laid.layout["xaxis"]["range"][1])
+    elif not small:  # Many people make the gallery longer, not their faces smaller.
+        height = max(height, 24 + round(tall * SMALLEST / (faces.images.shape[2] + GAP)))
     corner = laid.centres + np.array([0.3, -0.33]) * faces.images.shape[:0:-1]
 
-    def marks(name: str, rows: Any, shape: str, colour: str) -> dict[str, Any]:
+    def marks(name: str, rows: Indices, shape: str, colour: str) -> dict[str, Any]:
         marker = {
             "symbol": shape,
             "size": 9 if small else 14,
@@ -160,7 +174,7 @@ def gallery_figure(
         dots = {"x": foot[:, 0], "y": foot[:, 1], "mode": "markers", "marker": marker}
         traces += [dots | {"hoverinfo": "skip", "showlegend": False}, *key_traces(epsilon, not held.all())]
     if len(chosen):
-        traces.append(marks("chosen", list(chosen), "circle", theme.GOOD))
+        traces.append(marks("chosen", np.array(chosen), "circle", theme.GOOD))
     elif len(wrong):
         traces.append(marks("mistake", wrong, "x", theme.BAD))
     margin = {"l": 0, "r": 0, "t": 0 if small else 24, "b": 0}
@@ -171,7 +185,7 @@ def gallery_figure(
 
 def faces_picture(trace: Trace, faces: ImageSet, labels: Indices, start: int | None) -> Picture:
     """The convergence player's picture: a dot on each thumbnail."""
-    laid = _grouped(faces, labels, titled=False, opacity=0.75)
+    laid = _grouped(faces, labels, faces.labels, titled=False, opacity=0.75)
     layout = {key: laid.layout[key] for key in ("images", "xaxis", "yaxis")}
     below = laid.centres + np.array([0, 0.22 * faces.images.shape[1]])
     return dots_picture(trace, below, start=start, layout=layout, largest=22)
@@ -181,8 +195,9 @@ def tuple_figure(faces: ImageSet, rows: Sequence[int], labels: Indices) -> Figur
     """The chosen images, large."""
     laid = sheet(faces.images[list(rows)] ** 0.8, [("", theme.FAINT, np.arange(len(rows)))], len(rows))
     foot = {"y": laid.layout["yaxis"]["range"][0], "xref": "x", "yref": "y", "yanchor": "top"}
+    hue = theme.hues(labels, faces.labels)
     names = [
-        caption(f"<b>{row}</b>", theme.colour(labels[row]), x=x, **foot)
+        caption(f"<b>{row}</b>", theme.colour(hue(labels[row])), x=x, **foot)
         for row, x in zip(rows, laid.centres[:, 0], strict=True)
     ]
     margin = {"l": 0, "r": 0, "t": 10, "b": 24}
@@ -207,11 +222,11 @@ def spectrum_figure(values: Floats) -> Figure:
     return theme.figure([bars], height=200, yaxis=scale, xaxis=theme.axis(showgrid=False))
 
 
-def basis_figure(basis: Floats, shape: tuple[int, ...], label: int, *, height: int = 420) -> Figure:
+def basis_figure(basis: Floats, shape: tuple[int, ...], hue: int, *, height: int = 420) -> Figure:
     """The rows of a cluster's basis as images. Zero is black in the first, and mid-grey in the others."""
     rows = basis / np.maximum(np.quantile(np.abs(basis), 0.995, axis=1, keepdims=True), 1e-12)
     rows[1:] = 0.5 + rows[1:] / 2
     laid = sheet(
-        rows.clip(0, 1).reshape(-1, *shape), [("", theme.colour(label), np.arange(len(rows)))], len(rows)
+        rows.clip(0, 1).reshape(-1, *shape), [("", theme.colour(hue), np.arange(len(rows)))], len(rows)
     )
     return theme.figure([], height=height, margin={"l": 0, "r": 0, "t": 20, "b": 0}, **laid.layout)

@@ -89,7 +89,7 @@ def _network(graph: Hypergraph, cut: MinimumCut) -> Figure:
     )
 
 
-def _column(x: float, kept: Mask, keys: Any) -> Floats:
+def _column(x: float, kept: Mask, keys: np.ndarray) -> Floats:
     ranks = np.argsort(np.lexsort((keys, ~kept)))
     return np.column_stack([np.full(len(kept), x), 1 - (ranks + 0.5) / len(kept)])
 

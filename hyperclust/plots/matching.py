@@ -1,5 +1,6 @@
 """Two point sets with their pairs, the aligned overlay, and the matrix of candidate matches."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ def match_figure(
     *,
     scene: MatchingScene | None = None,
     outlines: _Outlines = (None, None),
+    names: tuple[Sequence[str], Sequence[str]] | None = None,
     stacked: bool = False,
     small: bool = False,
 ) -> Figure:
@@ -34,16 +36,18 @@ def match_figure(
     Args:
         scene: The truth, which colours the pairs right or wrong.
         outlines: The curves that the two sets were drawn from, where known.
+        names: What to call the points of each set; by default their places from 0.
         stacked: Put the overlay under the pairs, for a narrow screen.
         small: A stacked panel with no legend, to stand in a row of methods.
     """
     stacked = stacked or small
     size = (5 if small else 9) * min(1, max(0.4, (40 / len(source)) ** 0.3))
-    traces = _paired(source, target, match, scene, outlines, size)
-    overlay = [_curve(outlines[1], TARGET), _dots(target, "target", TARGET, size)]
+    called = [np.array(side) for side in names] if names else [np.arange(len(source)), np.arange(len(target))]
+    traces = _paired(source, target, match, scene, outlines, called, size)
+    overlay = [_curve(outlines[1], TARGET), _dots(target, called[1], "target", TARGET, size)]
     if match.found:
         mapped = None if outlines[0] is None else match.apply(outlines[0])
-        rings = _dots(match.apply(source), "source, mapped", SOURCE, size + 5, "circle-open")
+        rings = _dots(match.apply(source), called[0], "source, mapped", SOURCE, size + 5, "circle-open")
         overlay += [_curve(mapped, SOURCE), rings | {"showlegend": True}]
     traces += [trace | {"xaxis": "x2", "yaxis": "y2"} for trace in overlay]
 
@@ -77,6 +81,7 @@ def _paired(
     match: Match,
     scene: MatchingScene | None,
     outlines: _Outlines,
+    called: Sequence[np.ndarray],
     size: float,
 ) -> list[dict[str, Any]]:
     """The two sets next to each other, each at unit size."""
@@ -96,7 +101,7 @@ def _paired(
             (paired & (x == 0), (colour, size, "circle-open")),
             (~paired, (OUTLIER, size, "x-thin-open")),
         ):
-            traces.append(_dots(places[side][rows], name, *look) | {"customdata": np.flatnonzero(rows)})
+            traces.append(_dots(places[side][rows], called[side][rows], name, *look))
     traces[-1] |= {"name": "unpaired", "showlegend": True}
     traces += key_traces(match.epsilon, held.sum() < len(match.pairs)) if match.found else []
 
@@ -126,7 +131,7 @@ def _curve(outline: Floats | None, colour: str) -> dict[str, Any]:
 
 
 def _dots(
-    points: Floats, name: str, colour: str, size: float | Floats, symbol: str = "circle"
+    points: Floats, called: np.ndarray, name: str, colour: str, size: float | Floats, symbol: str = "circle"
 ) -> dict[str, Any]:
     return {
         "type": "scattergl" if len(points) > 2_000 else "scatter",
@@ -135,7 +140,7 @@ def _dots(
         "showlegend": False,
         "x": points[:, 0],
         "y": points[:, 1],
-        "customdata": np.arange(len(points)),
+        "customdata": called,
         "hovertemplate": f"{name}: point %{{customdata}}<extra></extra>",
         "marker": {
             "color": colour,

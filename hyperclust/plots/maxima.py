@@ -1,31 +1,28 @@
 """The maxima that all starts reach, best first."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from hyperclust.arrays import Indices
-from hyperclust.plots.theme import INK, OUTLIER, Figure, axis, colour, figure, translucent
+from hyperclust.io.results import Summit
+from hyperclust.plots.theme import INK, Figure, axis, colour, entry, figure, hues, translucent
 
 MAX_BARS = 80
 
 
-def label_of(maximum: Any, labels: Indices) -> int:
-    """The label that most of a maximum's core has."""
-    return int(np.bincount(labels[maximum.core] + 1).argmax()) - 1
-
-
-def maxima_figure(maxima: Sequence[Any], labels: Indices, *, height: int = 540) -> Figure:
+def maxima_figure(
+    maxima: Sequence[Summit], labels: Indices, *, like: Indices | None = None, height: int = 540
+) -> Figure:
     """A bar for each maximum, as high as its score and as wide as the starts that reach it.
 
-    The significant ones come first, in the colour that `labels` gives most of their core.
+    The significant ones come first, in the colours of their clusters, which follow the labels `like`.
     """
-    ranked = sorted(maxima, key=lambda maximum: (not maximum.significant, -maximum.score))[:MAX_BARS]
+    ranked = sorted(maxima, key=lambda maximum: (maximum.cluster < 0, -maximum.score))[:MAX_BARS]
+    hue = hues(labels, like)
     widths = np.array([max(len(maximum.starts), 1) for maximum in ranked])
-    count = sum(bool(maximum.significant) for maximum in ranked)
-    colours = [colour(label_of(maximum, labels)) for maximum in ranked[:count]]
-    colours += [OUTLIER] * (len(ranked) - count)
+    count = sum(maximum.cluster >= 0 for maximum in maxima)
+    colours = [colour(hue(maximum.cluster)) for maximum in ranked]
     total = max(int(widths.sum()), 1)
     bars = {
         "type": "bar",
@@ -39,7 +36,12 @@ def maxima_figure(maxima: Sequence[Any], labels: Indices, *, height: int = 540) 
         ],
         "textposition": "outside",
         "customdata": [[len(maximum.starts), len(maximum.core)] for maximum in ranked],
-        "hovertemplate": "f = %{y:.3f}<br>%{customdata[0]} starts<br>core of %{customdata[1]}<extra></extra>",
+        "hovertext": [
+            f"in {entry(top.cluster, np.sum(labels == top.cluster))}" if top.cluster >= 0 else "in no cluster"
+            for top in ranked
+        ],
+        "hovertemplate": "f = %{y:.3f}<br>%{customdata[0]} starts<br>core of %{customdata[1]}<br>%{hovertext}"
+        "<extra></extra>",
     }
     edge = int(widths[:count].sum())
     above = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False, "xref": "paper"}

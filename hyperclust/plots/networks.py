@@ -1,20 +1,35 @@
 """A graph coloured by its groups: drawn if it is small, and as a reordered matrix if it is not."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import networkx as nx
 import numpy as np
 
 from hyperclust.affinities.adjacency import Adjacency
-from hyperclust.affinities.hypergraph import as_adjacency
+from hyperclust.affinities.hypergraph import Hypergraph, as_adjacency
 from hyperclust.arrays import Floats, Indices
 from hyperclust.plots.blocks import reordered_figure
 from hyperclust.plots.mosaic import Panel, mosaic
-from hyperclust.plots.theme import BAD, OUTLIER, Figure, colour, escape, figure, symbol, translucent
+from hyperclust.plots.theme import (
+    BAD,
+    OUTLIER,
+    Figure,
+    colour,
+    entry,
+    escape,
+    figure,
+    hues,
+    symbol,
+    translucent,
+)
 
 MAX_DRAWN_NODES, MAX_DRAWN_EDGES = 400, 3000
 HIDDEN = {"visible": False}
+# Lines come in so many widths, since a trace has only one.
+WIDTHS = 6
+
+GraphLike: TypeAlias = "Adjacency | Hypergraph | nx.Graph"
 
 
 def is_drawn(graph: Adjacency) -> bool:
@@ -54,34 +69,51 @@ def segments(starts: Floats, ends: Floats, line_colour: str, width: float = 1) -
 
 
 def network_figure(
-    graph: Any, labels: Indices, positions: Floats | None = None, *, last_cut: Indices | None = None
+    graph: GraphLike,
+    labels: Indices,
+    positions: Floats | None = None,
+    *,
+    last_cut: Indices | None = None,
+    like: Indices | None = None,
 ) -> Figure:
     """The nodes in their groups' colours, grey for −1. A hyperedge is drawn as its pairs.
 
     `last_cut` is 1 on one side of a cut, −1 on the other and 0 elsewhere; its edges stand out.
+    A heavier edge is wider. A drawn graph takes the colours of the labels `like`.
     """
     graph = as_adjacency(graph)
     if not is_drawn(graph):
         return reordered_figure(graph.matrix, (labels, labels), (graph.nodes, graph.nodes), ticks=False)
     positions = node_positions(graph) if positions is None else positions
     assert positions is not None
-    tails, heads = graph.edges()[0].T
+    (ends, weights), hue = graph.edges(), hues(labels, like)
+    tails, heads = ends.T
     shared = np.where(labels[tails] == labels[heads], labels[tails], -1)
     lines = [
-        (shared == label, translucent(colour(label), 0.3 if label < 0 else 0.45), 1.0)
+        (shared == label, translucent(colour(hue(label)), 0.3 if label < 0 else 0.45), 0)
         for label in np.unique(shared)
     ]
     if last_cut is not None:
-        lines.append((last_cut[tails] * last_cut[heads] < 0, BAD, 2.0))
-    traces = [segments(positions[tails[at]], positions[heads[at]], tint, width) for at, tint, width in lines]
-    groups = ["in no group" if label < 0 else f"group {label}" for label in labels]
+        lines.append((last_cut[tails] * last_cut[heads] < 0, BAD, 1))
+    widths = _widths(weights)
+    traces = [
+        segments(
+            positions[tails[at & (widths == width)]],
+            positions[heads[at & (widths == width)]],
+            tint,
+            width + more,
+        )
+        for at, tint, more in lines
+        for width in np.unique(widths[at]).tolist()
+    ]
+    groups = [entry(label, np.count_nonzero(labels == label)) for label in labels]
     dots = {
         "x": positions[:, 0],
         "y": positions[:, 1],
         "mode": "markers",
         "marker": {
-            "color": [colour(label) for label in labels],
-            "symbol": [symbol(label) for label in labels],
+            "color": [colour(hue(label)) for label in labels],
+            "symbol": [symbol(hue(label)) for label in labels],
             "size": np.where(labels < 0, 0.7, 1) * np.clip(90 / np.sqrt(len(labels) + 1), 6, 14),
             "opacity": 1,
             "line": {"color": translucent(OUTLIER, 0.5), "width": 0.5},
@@ -92,8 +124,19 @@ def network_figure(
     return figure([*traces, dots], showlegend=False, xaxis=HIDDEN, yaxis=HIDDEN)
 
 
+def _widths(weights: Floats) -> Floats:
+    if not len(weights) or not np.ptp(weights):
+        return np.ones(len(weights))
+    return 0.7 * (1 + np.rint((WIDTHS - 1) * (weights - weights.min()) / np.ptp(weights)))
+
+
 def methods_figure(
-    graph: Any, labellings: Mapping[str, Indices], positions: Floats | None = None, *, stacked: bool = False
+    graph: GraphLike,
+    labellings: Mapping[str, Indices],
+    positions: Floats | None = None,
+    *,
+    like: Indices | None = None,
+    stacked: bool = False,
 ) -> Figure:
     """One panel for each named labelling, two across."""
     graph, rows = as_adjacency(graph), (len(labellings) + 1) // 2
@@ -101,7 +144,7 @@ def methods_figure(
     panels = [
         Panel(
             name,
-            network_figure(graph, labels, positions),
+            network_figure(graph, labels, positions, like=like),
             (0.52, 1) if index % 2 else (0, 0.48),
             (index // 2 / rows, (index // 2 + 1) / rows),
         )

@@ -13,44 +13,58 @@ from scipy.spatial import Delaunay
 from hyperclust.affinities.circle import Circle
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.outlines import Outline, Outlines
+from hyperclust.io.images import Photo
 from hyperclust.plots.points import MAX_DRAWN, MAX_SVG, thinned
-from hyperclust.plots.theme import FAINT, OUTLIER, PALETTE, Figure, colour, figure, symbol, translucent
+from hyperclust.plots.theme import (
+    FAINT,
+    OUTLIER,
+    PALETTE,
+    Figure,
+    colour,
+    entry,
+    figure,
+    hues,
+    symbol,
+    translucent,
+)
 
-Trace = dict[str, Any]
 CASING = "rgba(10,14,22,0.75)"
 TALLEST = 620
 # Beyond this many, the lines that join matches hide the photographs.
 MAX_LINKS = 400
+_MATCH = "row %{customdata[0]}<br>(%{customdata[1]}, %{customdata[2]}) → (%{customdata[3]}, %{customdata[4]})"
+_PLACE = "x = %{x:.1f}, y = %{y:.1f}"
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Backdrop:
     """A rectangle in pixels, from `corner` (top left) over `size`, and the photograph in it if any."""
 
     corner: Floats
     size: Floats
     source: str | None = None
+    photo: Photo | None = None
 
 
-def photo_view(photo: Floats) -> View:
+def photo_view(photo: Floats | Photo) -> Backdrop:
     """A photograph, encoded once, and a little darkened so that colours stand out on it."""
-    file = BytesIO()
-    Image.fromarray((photo * 205).astype(np.uint8)).save(file, "JPEG", quality=85)
+    photo, file = photo if isinstance(photo, Photo) else Photo.of(photo), BytesIO()
+    Image.fromarray((photo.pixels * 205).astype(np.uint8)).save(file, "JPEG", quality=85)
     source = f"data:image/jpeg;base64,{b64encode(file.getvalue()).decode()}"
-    return View(np.full(2, -0.5), np.array(photo.shape[1::-1], float), source)
+    return Backdrop(np.full(2, -0.5), np.array(photo.size, float), source, photo)
 
 
-def blank_views(matches: Floats) -> list[View]:
+def blank_views(matches: Floats) -> list[Backdrop]:
     """An empty frame round each view's points, for matches that come without photographs."""
     views = []
     for points in (matches[:, :2], matches[:, 2:]):
         low, span = (points.min(axis=0), np.ptp(points, axis=0)) if len(points) else (np.zeros(2), np.ones(2))
         margin = 0.04 * (span.max() or 1)
-        views.append(View(low - margin, span + 2 * margin))
+        views.append(Backdrop(low - margin, span + 2 * margin))
     return views
 
 
-def stage(views: Sequence[View], stacked: bool = False) -> tuple[dict[str, Any], list[Floats]]:
+def stage(views: Sequence[Backdrop], stacked: bool = False) -> tuple[dict[str, Any], list[Floats]]:
     """The layout for views side by side or `stacked`, and what to add to each one's pixels to place them."""
     step = np.array([0, 1] if stacked else [1, 0])
     corners = np.cumsum([views[0].corner, *(1.02 * view.size * step for view in views[:-1])], axis=0)
@@ -75,9 +89,14 @@ def stage(views: Sequence[View], stacked: bool = False) -> tuple[dict[str, Any],
 
 
 def outlines_figure(
-    view: View, points: Floats, found: Outlines | None = None, *, width: int = 1000
+    view: Backdrop, points: Floats, found: Outlines | None = None, *, width: int = 1000
 ) -> Figure:
-    """A photograph with its edge `points`, and the segments or circles found, for a chart `width` wide."""
+    """A photograph with its edge `points`, and the segments or circles found, for a chart `width` wide.
+
+    They are given in the pixels that were analysed, and drawn in those of the photo's file.
+    """
+    place, zoom = (view.photo.in_file, view.photo.zoom) if view.photo else (np.asarray, 1.0)
+    points = place(points)
     outlines = found.outlines if found else []
     labels = found.labels if found else np.full(len(points), -1)
     traces = []
@@ -89,17 +108,19 @@ def outlines_figure(
         traces.append(_dots(points[rows], marker) | {"name": name, "hoverinfo": "skip"})
     traces[1]["visible"] = "legendonly"
     thick = 2.6 if width > 500 else 1.6
-    drawn = [_path([piece for each in outlines for piece in each.pieces()], CASING, thick + 1.6)]
+    drawn = [_path([place(piece) for each in outlines for piece in each.pieces()], CASING, thick + 1.6)]
     # One trace a colour, since a photograph may have hundreds of outlines.
     for first in range(min(len(outlines), len(PALETTE))):
         alike = list(enumerate(outlines))[first :: len(PALETTE)]
         if rims := [_rim(each.members, each.model) for _, each in alike if isinstance(each.model, Circle)]:
-            drawn.append(_path(rims, translucent(colour(first), 0.7), 1))
-        pieces = [(piece, _caption(label, each)) for label, each in alike for piece in each.pieces()]
-        texts = [text for piece, text in pieces for _ in range(len(piece) + 1)]
-        hover = {"text": texts, "hoverinfo": "text"}
-        drawn.append(_path([piece for piece, _ in pieces], colour(first), thick) | hover)
-    name = "Circles" if found and found.fit.affinity == "circle" else "Segments"
+            drawn.append(_path(list(map(place, rims)), translucent(colour(first), 0.7), 1))
+        pieces = [(place(piece), label, each) for label, each in alike for piece in each.pieces()]
+        texts = [
+            text for piece, label, each in pieces for text in [_caption(label, each, zoom)] * (len(piece) + 1)
+        ]
+        hover = {"text": texts, "hoverinfo": "all", "hovertemplate": f"%{{text}}<br>{_PLACE}<extra></extra>"}
+        drawn.append(_path([piece for piece, *_ in pieces], colour(first), thick) | hover)
+    name = "Circles" if outlines and isinstance(outlines[0].model, Circle) else "Segments"
     drawn[-1] |= {"name": name, "showlegend": bool(outlines)}
     drawn = [trace | {"legendgroup": name} for trace in drawn]
     return _figure([traces[0], *drawn, traces[1]], stage([view])[0], width)
@@ -108,9 +129,10 @@ def outlines_figure(
 def matches_figure(
     matches: Floats,
     labels: Indices,
-    views: Sequence[View] | None = None,
+    views: Sequence[Backdrop] | None = None,
     *,
-    noun: str = "Cluster",
+    like: Indices | None = None,
+    numbers: Indices | None = None,
     links: bool = False,
     stacked: bool = False,
     width: int = 1000,
@@ -119,7 +141,8 @@ def matches_figure(
 
     Args:
         views: The two photographs; or the first alone, for a thumbnail. By default, two empty frames.
-        noun: What the legend calls a cluster.
+        like: Labels whose colours the clusters take, such as the truth.
+        numbers: What to call each row; by default its place from 0.
         links: Whether to join the two ends of each match.
         stacked: Whether the second view goes under the first.
         width: The width in pixels that the height is chosen for.
@@ -128,11 +151,12 @@ def matches_figure(
     shown = thinned(labels, MAX_DRAWN // 2)
     ends = np.array([matches[shown, 2 * i : 2 * i + 2] + shift for i, shift in enumerate(shifts)])
     small, under, over = len(shifts) == 1, [], []
-    mesh = _mesh(ends[0], labels[shown])
+    mesh, hue = _mesh(ends[0], labels[shown]), hues(labels, like)
+    called = shown if numbers is None else numbers[shown]
     view_width = width if small or stacked else width / 2
     size = float(np.clip(0.25 * view_width / np.sqrt(len(shown) + 1), 3.5, 8))
     for label in np.unique(labels).tolist():
-        mine, shade = labels[shown] == label, colour(label)
+        mine, shade = labels[shown] == label, colour(hue(label))
         group = {"legendgroup": str(label)}
         if label >= 0:
             tint = {"fill": "toself", "fillcolor": translucent(shade, 0.36)}
@@ -142,17 +166,22 @@ def matches_figure(
             joined = ends[:, mine][:, :: 1 + len(shown) // MAX_LINKS].swapaxes(0, 1)
             under.append(_path(list(joined), translucent(shade, 0.6), 0.8) | group)
         rim = {"width": size / 10, "color": CASING}
-        marker = {"size": size if label >= 0 else 4, "color": shade, "symbol": symbol(label), "line": rim}
-        name = f"{noun} {label}" if label >= 0 else "Ungrouped"
+        marker = {
+            "size": size if label >= 0 else 4,
+            "color": shade,
+            "symbol": symbol(hue(label)),
+            "line": rim,
+        }
         dots = _dots(ends[:, mine].reshape(-1, 2), marker)
         dots |= {"type": "scattergl" if len(shown) > MAX_SVG else "scatter", "showlegend": not small}
-        dots |= {"name": f"{name} ({np.count_nonzero(labels == label):,})", "legendrank": label % 1000}
-        hover = {"customdata": np.tile(shown[mine], len(ends)), "hovertemplate": "match %{customdata}"}
+        dots |= {"name": entry(label, np.count_nonzero(labels == label)), "legendrank": label % 1000}
+        places = np.column_stack([called[mine], matches[shown[mine]].round(1)])
+        hover = {"customdata": np.tile(places, (len(ends), 1)), "hovertemplate": _MATCH}
         over.append(dots | hover | group)
     return _figure(under + over, layout, width, legend=not small)
 
 
-def _figure(traces: list[Trace], layout: dict[str, Any], width: int, legend: bool = True) -> Figure:
+def _figure(traces: list[dict[str, Any]], layout: dict[str, Any], width: int, legend: bool = True) -> Figure:
     across, down = (abs(np.ptp(layout[name]["range"])) for name in ("xaxis", "yaxis"))
     below = (34 if width > 500 else 70) * legend
     return figure(
@@ -167,11 +196,11 @@ def _figure(traces: list[Trace], layout: dict[str, Any], width: int, legend: boo
     )
 
 
-def _dots(points: Floats, marker: dict[str, Any]) -> Trace:
+def _dots(points: Floats, marker: dict[str, Any]) -> dict[str, Any]:
     return {"type": "scatter", "mode": "markers", "x": points[:, 0], "y": points[:, 1], "marker": marker}
 
 
-def _path(pieces: Sequence[Floats], shade: str, thickness: float) -> Trace:
+def _path(pieces: Sequence[Floats], shade: str, thickness: float) -> dict[str, Any]:
     """Separate strokes in one trace."""
     gap = np.full((1, 2), np.nan)
     x, y = np.vstack([*(part for piece in pieces for part in (piece, gap)), gap]).T.astype(np.float32)
@@ -190,10 +219,11 @@ def _rim(members: Indices, circle: Circle) -> Floats:
     return Outline(members, circle, np.array([[0, 2 * np.pi * circle.radius]])).pieces()[0]
 
 
-def _caption(label: int, outline: Outline) -> str:
+def _caption(label: int, outline: Outline, zoom: float) -> str:
+    name = entry(label, len(outline.members))
     if isinstance(outline.model, Circle):
-        return f"Circle {label}: radius {outline.model.radius:.1f} px"
-    return f"Line {label}: {outline.length:.0f} px"
+        return f"{name}: radius {zoom * outline.model.radius:.1f} px"
+    return f"{name}: {zoom * outline.length:.0f} px long"
 
 
 def _mesh(points: Floats, labels: Indices) -> Indices:

@@ -23,12 +23,14 @@ class Picture:
         at: For a step, the attributes that change in the last traces, one dict for each.
         layout: `xaxis`, `yaxis`, `images`, ...; the player sets the axes' domains.
         redraw: True if the traces are not all SVG scatters: heat maps and WebGL need a full redraw.
+        numbers: What to call each row of the data; by default its place from 0.
     """
 
     traces: list[dict[str, Any]]
     at: Callable[[int], list[dict[str, Any]]]
     layout: dict[str, Any] = field(default_factory=dict)
     redraw: bool = False
+    numbers: Indices | None = None
 
 
 def dots_picture(
@@ -39,6 +41,7 @@ def dots_picture(
     backdrop: Sequence[dict[str, Any]] = (),
     layout: dict[str, Any] | None = None,
     largest: float = 17,
+    numbers: Indices | None = None,
 ) -> Picture:
     """A dot for each vertex, sized by x and coloured by reward, with the exchanged pair marked.
 
@@ -48,6 +51,7 @@ def dots_picture(
         backdrop: Traces under the dots.
         layout: By default, equal-scale axes round the positions.
         largest: The diameter in pixels of the dot with the largest x.
+        numbers: As in `Picture`.
     """
     shown = _worth_showing(trace)
     rows, top = trace.vertices[shown], max(float(trace.rewards.max()), 1e-12)
@@ -75,7 +79,7 @@ def dots_picture(
         "type": "scatter",
         "mode": "markers",
         "showlegend": False,
-        "customdata": rows,
+        "customdata": rows if numbers is None else numbers[rows],
         "hovertemplate": "start from %{customdata}<extra></extra>",
         "marker": {
             "colorscale": SEQUENTIAL,
@@ -85,23 +89,27 @@ def dots_picture(
             "line": {"width": 0},
             "colorbar": bar,
         },
-        "unselected": {"marker": {"opacity": 0.9}},
     }
     origin = [] if start is None else [ring("start", INK, "square-open") | marks([start])]
     exchange = [ring("gains", GOOD, "triangle-up-open"), ring("loses", BAD, "triangle-down-open")]
     traces = [*backdrop, *origin, dots, *(exchange if len(trace.pairs) else [])]
-    return Picture(traces, at, plane_axes(positions[rows]) if layout is None else layout)
+    return Picture(traces, at, plane_axes(positions[rows]) if layout is None else layout, numbers=numbers)
 
 
 def points_picture(
-    trace: Trace, points: Floats, start: int | None = None, *, edge_on: bool = False
+    trace: Trace,
+    points: Floats,
+    start: int | None = None,
+    *,
+    edge_on: bool = False,
+    numbers: Indices | None = None,
 ) -> Picture:
     """`dots_picture` of points. In space the view faces the cluster, or with `edge_on` runs along it."""
     if points.shape[1] > 2:
         offsets = points[trace.vertices] - trace.x[-1] @ points[trace.vertices]
         directions = np.linalg.eigh(offsets.T * trace.x[-1] @ offsets)[1]
         points = points @ directions[:, [-1, 0 if edge_on else -2]]
-    return dots_picture(trace, points, start=start)
+    return dots_picture(trace, points, start=start, numbers=numbers)
 
 
 def _worth_showing(trace: Trace) -> Indices:

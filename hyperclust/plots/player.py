@@ -1,5 +1,6 @@
 """A run as an animation that plays in the browser: a picture, f, and the sorted rewards."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,7 @@ def player_figure(
             bottom, top = panels["yaxis"]["domain"]
             place = {"x": panels["xaxis"]["domain"][1], "y": (bottom + top) / 2, "len": 0.6 * (top - bottom)}
             drawn["marker"]["colorbar"] |= place | {"thickness": 8, "outlinewidth": 0, "xpad": 4}
-    spec = figure(traces, **panels, **_transport(trace, steps, picture.redraw, stacked))
+    spec = figure(traces, **panels, **_transport(trace, steps, picture, stacked))
     # A scatter that a frame leaves out loses its link to the page, and then a click on the chart fails.
     still = [index for index in range(moving[0]) if traces[index].get("type", "scatter") == "scatter"]
     spec["frames"] = [
@@ -173,20 +174,20 @@ def _panels(
     return layout
 
 
-def _caption(trace: Trace, step: int, brief: bool) -> str:
+def _caption(trace: Trace, step: int, numbers: Indices | None, brief: bool) -> str:
     text = f"step {step} of {len(trace.f) - 1}:  f = {trace.f[step]:.4f}"
     if step and len(trace.pairs):
-        gains, loses = trace.pairs[step - 1]
+        gains, loses = trace.pairs[step - 1] if numbers is None else numbers[trace.pairs[step - 1]]
         text += f",  α = {trace.alphas[step - 1]:.2g}" + ("" if brief else f" moved from {loses} to {gains}")
     return text
 
 
-def _transport(trace: Trace, steps: Indices, redraw: bool, stacked: bool) -> dict[str, Any]:
+def _transport(trace: Trace, steps: Indices, picture: Picture, stacked: bool) -> dict[str, Any]:
     """The buttons and the scrubber."""
     names = [str(step) for step in steps]
 
-    def animate(frames: Any, *durations: float, resume: bool = True) -> dict[str, Any]:
-        timing = [{"duration": duration, "redraw": redraw} for duration in durations]
+    def animate(frames: Sequence[str | None], *durations: float, resume: bool = True) -> dict[str, Any]:
+        timing = [{"duration": duration, "redraw": picture.redraw} for duration in durations]
         options = {"mode": "immediate", "fromcurrent": resume, "transition": {"duration": 0}}
         return {
             "method": "animate",
@@ -218,7 +219,8 @@ def _transport(trace: Trace, steps: Indices, redraw: bool, stacked: bool) -> dic
         "borderwidth": 0,
         "transition": {"duration": 0},
         "steps": [
-            {"label": _caption(trace, int(name), stacked), "value": name} | animate([name], 0, resume=False)
+            {"label": _caption(trace, int(name), picture.numbers, stacked), "value": name}
+            | animate([name], 0, resume=False)
             for name in names
         ],
     }

@@ -8,7 +8,19 @@ import numpy as np
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.result import Cluster
 from hyperclust.plots.support import key_traces, magnification, support_of
-from hyperclust.plots.theme import INK, OUTLIER, Figure, axis, colour, escape, figure, symbol, translucent
+from hyperclust.plots.theme import (
+    INK,
+    OUTLIER,
+    Figure,
+    axis,
+    colour,
+    entry,
+    escape,
+    figure,
+    hues,
+    symbol,
+    translucent,
+)
 
 MAX_DRAWN = 20_000
 # Past this many points SVG is slow, and past this many clusters a legend hides the picture.
@@ -54,6 +66,8 @@ def points_figure(
     sigma: float | None = None,
     epsilon: float | None = None,
     names: Sequence[str] = (),
+    like: Indices | None = None,
+    numbers: Indices | None = None,
     small: bool = False,
     height: int = 600,
 ) -> Figure:
@@ -64,6 +78,8 @@ def points_figure(
         sigma: σ_d, drawn in the plane as a band round each model and as a scale bar.
         epsilon: ε. If it is given, the supports are solid and sized by x, and the other members hollow.
         names: The axes' titles.
+        like: Labels whose colours the clusters take, such as the truth.
+        numbers: What to call each row; by default its place from 0.
         small: A thumbnail: no legend or ticks, and fewer points.
     """
     found = clusters if isinstance(clusters, Mapping) else dict(enumerate(clusters))
@@ -78,27 +94,30 @@ def points_figure(
     kind = "scatter3d" if solid else "scatter" if len(rows) <= MAX_SVG * 1.2 else "scattergl"
     size = float(np.clip(34 / max(len(rows), 1) ** 0.26, 2.5, 9)) * (0.6 if small or solid else 1)
 
+    hue = hues(labels, like)
     traces = [
-        trace for label, cluster in found.items() for trace in _model(cluster.model, label, sigma, solid)
+        trace | {"legendgroup": str(label), "showlegend": False, "hoverinfo": "skip"}
+        for label, cluster in found.items()
+        for trace in _model(cluster.model, colour(hue(label)), sigma, solid)
     ]
     if solid and len(found) > MAX_LEGEND:
         traces = []  # So many overlapping faces would hide the points.
     for label in np.unique(labels[rows]).tolist():
         shown = rows[labels[rows] == label]
         shown = shown[np.argsort(-x[shown], kind="stable")]  # The legend shows the first point's mark.
-        name = "ungrouped" if label < 0 else f"cluster {label}"
+        name = entry(label, np.count_nonzero(labels == label))
         traces.append(
             _coordinates(points[shown])
             | {
                 "type": kind,
                 "mode": "markers",
-                "name": f"{name} ({np.count_nonzero(labels == label):,})",
+                "name": name,
                 "legendgroup": str(label),
                 "legendrank": 1 + (label if label >= 0 else len(labels)),
                 "showlegend": label < MAX_LEGEND,
-                "customdata": shown,
+                "customdata": shown if numbers is None else numbers[shown],
                 "hovertemplate": f"row %{{customdata}}<br>{name}<extra></extra>",
-                "marker": _marker(label, size, x[shown] if x.any() else None),
+                "marker": _marker(hue(label), size, x[shown] if x.any() else None),
             }
         )
     if epsilon and x.any():
@@ -190,20 +209,19 @@ def _add_scale_bar(layout: dict[str, Any], sigma: float) -> None:
     )
 
 
-def _model(model: Any, label: int, sigma: float | None, solid: bool) -> list[dict[str, Any]]:
+def _model(model: object, tint: str, sigma: float | None, solid: bool) -> list[dict[str, Any]]:
     """A model's curve or outline, over a band of ±σ_d in the plane or a translucent face in space."""
     if not hasattr(model, "sketch"):
         return []
     sketch = model.sketch()
     curve = sketch.curve
-    common = {"legendgroup": str(label), "showlegend": False, "hoverinfo": "skip"}
-    line = {"type": "scatter3d" if solid else "scatter", "mode": "lines"} | common
-    traces = [line | _coordinates(curve) | {"line": {"color": colour(label), "width": 3 if solid else 1.5}}]
+    line = {"type": "scatter3d" if solid else "scatter", "mode": "lines"}
+    traces = [line | _coordinates(curve) | {"line": {"color": tint, "width": 3 if solid else 1.5}}]
     if sketch.faces is not None:
-        face = {"type": "mesh3d", "color": colour(label), "opacity": 0.18}
-        traces.append(common | face | _coordinates(curve) | dict(zip("ijk", sketch.faces.T, strict=True)))
+        face = {"type": "mesh3d", "color": tint, "opacity": 0.18}
+        traces.append(face | _coordinates(curve) | dict(zip("ijk", sketch.faces.T, strict=True)))
     elif sigma and sketch.normals is not None and not solid:
         band = np.vstack([curve + sigma * sketch.normals, (curve - sigma * sketch.normals)[::-1]])
-        fill = {"fill": "toself", "fillcolor": translucent(colour(label), 0.17), "line": {"width": 0}}
+        fill = {"fill": "toself", "fillcolor": translucent(tint, 0.17), "line": {"width": 0}}
         traces.append(line | _coordinates(band) | fill)
     return traces

@@ -1,13 +1,11 @@
 """Recursive sparse cuts after any number of splits: the graph, the sweep, the tree and the bound."""
 
-from typing import Any
-
 import numpy as np
 
 from hyperclust.arrays import Floats, Indices
 from hyperclust.graphs import CutClustering, Split
 from hyperclust.plots.mosaic import Panel, caption, mosaic
-from hyperclust.plots.networks import HIDDEN, network_figure, segments
+from hyperclust.plots.networks import HIDDEN, GraphLike, network_figure, segments
 from hyperclust.plots.theme import BAD, INK, PALETTE, Figure, axis, colour, figure
 
 CURVE_POINTS = 400
@@ -15,7 +13,7 @@ MAX_TREE_SPLITS = 120
 
 
 def recursion_figure(
-    graph: Any,
+    graph: GraphLike,
     result: CutClustering,
     steps: int | None = None,
     positions: Floats | None = None,

@@ -19,7 +19,7 @@ _SCALE = [[place / len(PALETTE), colour] for place, colour in enumerate((OUTLIER
 def strip_figure(stops: Mapping[str, Mapping[str, Outcome | None]], *, stacked: bool = False) -> Figure:
     """A panel for each method, and a slider whose `stops` give their outcomes under a caption."""
     methods = list(next(iter(stops.values())))
-    pictures = [outcome.picture for stop in stops.values() for outcome in stop.values() if outcome]
+    pictures = [outcome.thumbnail for stop in stops.values() for outcome in stop.values() if outcome]
     everything = np.vstack([np.zeros((0, 2)), *(picture.positions for picture in pictures if picture)])
     ranges = plane_axes(everything)
     across = min(len(methods), 2 if stacked else 4)
@@ -70,7 +70,7 @@ def strip_figure(stops: Mapping[str, Mapping[str, Outcome | None]], *, stacked: 
 
 
 def _dots(outcome: Outcome | None, number: str) -> dict[str, Any]:
-    picture = outcome and outcome.picture
+    picture = outcome and outcome.thumbnail
     positions, labels = (picture.positions, picture.labels) if picture else (np.zeros((0, 2)), np.zeros(0))
     size = float(np.clip(30 / max(len(labels), 1) ** 0.33, 3, 10))
     marker = {"colorscale": _SCALE, "cmin": 0, "cmax": len(PALETTE), "line": {"width": 0}, "opacity": 0.9}
@@ -81,7 +81,7 @@ def _dots(outcome: Outcome | None, number: str) -> dict[str, Any]:
 
 
 def _score(outcome: Outcome | None) -> str:
-    if outcome is None or outcome.picture is None:
+    if outcome is None or outcome.thumbnail is None:
         return "not run yet" if outcome is None else "refused"
     measured = [(name, outcome.columns[name]) for name in MEASURES if name in outcome.columns]
     (name, value), (counted, count) = measured[0], measured[-1]

@@ -1,7 +1,6 @@
 """A sweep's results: curves with confidence bands over one parameter, heat maps over two."""
 
-from collections.abc import Mapping, Sequence
-from itertools import cycle
+from collections.abc import Iterable, Mapping, Sequence
 from math import ceil, log10
 from typing import Any
 
@@ -11,24 +10,22 @@ import pandas as pd
 from hyperclust.errors import InputError
 from hyperclust.methods import METHODS
 from hyperclust.plots.theme import PALETTE, SEQUENTIAL, Figure, axis, figure, translucent
-from hyperclust.sweeps.parameters import LABELS
+from hyperclust.sweeps.parameters import LABELS, Value
 from hyperclust.sweeps.summary import summarize
 
 MEASURES = {"f": "F", "stability": "stability", "clusters": "clusters found", "pairs": "pairs found"}
 _SHARES = ("f", "stability")
-_COLOURS = dict(zip(METHODS, cycle((PALETTE[3], *PALETTE[:3], *PALETTE[4:])), strict=False))
-_SYMBOLS = dict(
-    zip(METHODS, cycle(("square", "circle", "diamond", "triangle-up", "x", "star")), strict=False)
-)
+_COLOURS = (PALETTE[3], *PALETTE[:3], *PALETTE[4:])
+_SYMBOLS = ("square", "circle", "diamond", "triangle-up", "x", "star")
 MAX_TICKS = 8
 
 
-def shown(name: str, value: Any) -> Any:
+def shown(name: str, value: Value) -> Value:
     """A parameter's value as an axis has it: ε as the smallest cluster size."""
-    return round(1 / value, 6) if name == "epsilon" and value != "auto" else value
+    return round(1 / value, 6) if name == "epsilon" and not isinstance(value, str) else value
 
 
-def spelled(name: str, value: Any) -> str:
+def spelled(name: str, value: Value) -> str:
     """The same, as text."""
     return value if isinstance(value, str) else f"{shown(name, value):g}"
 
@@ -38,7 +35,7 @@ def sweep_figure(
     measure: str | None = None,
     *,
     best_of: str | None = None,
-    axes: Mapping[str, Sequence[Any]] | None = None,
+    axes: Mapping[str, Sequence[Value]] | None = None,
     stacked: bool = False,
 ) -> Figure:
     """Draw what `sweep` returned. A point's `customdata` starts with its row in `summarize`'s table.
@@ -61,7 +58,7 @@ def sweep_figure(
     return _curves(summary, axes, measure) if len(axes) == 1 else _maps(summary, axes, measure, stacked)
 
 
-def _hover(row: Mapping[Any, Any], axes: Mapping[str, Any], measure: str, best_of: str | None) -> str:
+def _hover(row: pd.Series, axes: Iterable[str], measure: str, best_of: str | None) -> str:
     place = ", ".join(f"{LABELS[name]} = {spelled(name, row[name])}" for name in [*axes, best_of] if name)
     interval = f" ± {row['high'] - row['mean']:.3f}" if row["trials"] > 1 else ""
     value = f"{MEASURES[measure]} {row['mean']:.3f}{interval} in {row['trials']} trial(s)"
@@ -76,14 +73,15 @@ def _pointing(rows: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _curves(summary: pd.DataFrame, axes: Mapping[str, Sequence[Any]], measure: str) -> Figure:
+def _curves(summary: pd.DataFrame, axes: Mapping[str, Sequence[Value]], measure: str) -> Figure:
     ((name, values),) = axes.items()
     numeric = "auto" not in values
-    places = {value: shown(name, value) if numeric else index for index, value in enumerate(values)}
+    places = {value: float(shown(name, value)) if numeric else index for index, value in enumerate(values)}
     top = 1 if measure in _SHARES else np.inf
     bands, lines = [], []
     for method, rows in summary.assign(x=summary[name].map(places)).groupby("method", sort=False):
-        rows, colour = rows.sort_values("x"), _COLOURS[method]
+        rows, place = rows.sort_values("x"), list(METHODS).index(method)
+        colour, symbol = _COLOURS[place % len(_COLOURS)], _SYMBOLS[place % len(_SYMBOLS)]
         known = rows.dropna(subset="low")
         bands.append(
             {
@@ -104,7 +102,7 @@ def _curves(summary: pd.DataFrame, axes: Mapping[str, Sequence[Any]], measure: s
             _pointing(rows)
             | {"x": rows["x"].tolist(), "y": rows["mean"].tolist(), "mode": "lines+markers"}
             | {"name": METHODS[method].title, "legendgroup": method, "showlegend": True}
-            | {"line": look, "marker": {"size": 4 if is_level else 9, "symbol": _SYMBOLS[method]}}
+            | {"line": look, "marker": {"size": 4 if is_level else 9, "symbol": symbol}}
         )
     logarithmic = numeric and name == "sigma"
     low, high = (log10(end) if logarithmic else end for end in (min(places.values()), max(places.values())))
@@ -121,7 +119,7 @@ def _curves(summary: pd.DataFrame, axes: Mapping[str, Sequence[Any]], measure: s
     return spec
 
 
-def _ticks(name: str, values: Sequence[Any], places: Sequence[float]) -> dict[str, Any]:
+def _ticks(name: str, values: Sequence[Value], places: Sequence[float]) -> dict[str, Any]:
     step = ceil(len(values) / MAX_TICKS)
     return {"tickvals": list(places[::step]), "ticktext": [spelled(name, value) for value in values[::step]]}
 
@@ -137,7 +135,7 @@ def panel_number(index: int) -> str:
     return str(index + 1) if index else ""
 
 
-def _maps(summary: pd.DataFrame, axes: Mapping[str, Sequence[Any]], measure: str, stacked: bool) -> Figure:
+def _maps(summary: pd.DataFrame, axes: Mapping[str, Sequence[Value]], measure: str, stacked: bool) -> Figure:
     (first, columns), (second, rows) = axes.items()
     by_method = summary.groupby("method", sort=False)
     across = 1 if stacked else 2 if len(by_method) == 4 else max(len(by_method), 1)

@@ -4,9 +4,14 @@ The colours have enough contrast on a light page and on a dark one, and text tak
 """
 
 import html
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import plotly.io
+
+from hyperclust.arrays import Indices
+from hyperclust.metrics import aligned_labels
 
 Figure = dict[str, Any]
 
@@ -33,6 +38,23 @@ def colour(label: int) -> str:
 def symbol(label: int) -> str:
     """A cluster's marker, which changes each time the colours run out."""
     return SYMBOLS[max(label, 0) // len(PALETTE) % len(SYMBOLS)]
+
+
+def hues(labels: Indices, like: Indices | None) -> Callable[[int], int]:
+    """From a label to its place in the palette: that of its partner among the labels `like`, if given.
+
+    A cluster keeps its number everywhere. The truth chooses only its colour.
+    """
+    if like is None:
+        return int
+    own, first = np.unique(labels, return_index=True)
+    places = dict(zip(own.tolist(), aligned_labels(like, labels)[first].tolist(), strict=True))
+    return lambda label: places.get(label, label)
+
+
+def entry(label: int, size: int | np.integer) -> str:
+    """What a legend calls a cluster."""
+    return f"{'ungrouped' if label < 0 else f'cluster {label}'} ({size:,})"
 
 
 def translucent(hex_colour: str, opacity: float) -> str:
@@ -71,3 +93,17 @@ def figure(data: list[dict[str, Any]], *, height: int = 520, **layout: Any) -> F
 def to_html(spec: Figure) -> str:
     """A whole web page that holds Plotly itself, and so works offline."""
     return plotly.io.to_html(spec, config=CONFIG, include_plotlyjs=True, auto_play=False, validate=False)
+
+
+def panels_to_html(panels: Sequence[tuple[str, Figure]]) -> str:
+    """`to_html` of several figures in a grid, each under its heading."""
+    cells = "".join(
+        f"<section><h4>{html.escape(heading)}</h4>"
+        + plotly.io.to_html(spec, CONFIG, False, index == 0, full_html=False, validate=False)
+        + "</section>"
+        for index, (heading, spec) in enumerate(panels)
+    )
+    grid = "display:grid;grid-template-columns:repeat(auto-fill,minmax(360px,1fr));font-family:sans-serif"
+    return (
+        f'<!doctype html><html><head><meta charset="utf-8"></head><body style="{grid}">{cells}</body></html>'
+    )

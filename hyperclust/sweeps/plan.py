@@ -75,6 +75,10 @@ class Plan:
         columns = ["method", *self.values, "trial", "seed", *self.task.measures, *used, "note"]
         return pd.DataFrame(rows, columns=columns).astype(used)
 
+    def finished_rows(self, outcomes: Mapping[Key, Outcome]) -> list[int]:
+        """Where the rows of `table(outcomes)` stand in the table of the whole sweep."""
+        return [place for place, row in enumerate(self._rows()) if self.key(*row) in outcomes]
+
     def _rows(self) -> Iterator[tuple[str, int, dict[str, Value]]]:
         for trial, values, method in product(
             range(self.trials), product(*self.values.values()), self.methods

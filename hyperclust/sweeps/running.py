@@ -125,4 +125,4 @@ def _attempt(task: Task, key: Key, run: Run) -> tuple[Key, Outcome]:
         outcome = task.run(run)
     except InputError as error:
         return key, Outcome({"note": str(error)})
-    return key, outcome if key[1] == 0 else replace(outcome, picture=None)
+    return key, outcome if key[1] == 0 else replace(outcome, thumbnail=None)

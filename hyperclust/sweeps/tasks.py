@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from hyperclust.affinities.registry import generated, kind_of
+from hyperclust.affinities.registry import AffinityLike, generated, kind_of
 from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.base import AffinityEstimator
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.points import make_scene
 from hyperclust.datasets.shapes import make_matching
@@ -34,7 +35,7 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class Thumbnail:
     """A result small enough to keep for every cell: places in the plane, and their labels."""
 
     positions: Floats
@@ -46,7 +47,7 @@ class Outcome:
     """A run's columns in the table of results, and how it looks."""
 
     columns: dict[str, Any]
-    picture: Picture | None = None
+    thumbnail: Thumbnail | None = None
 
 
 class Task(ABC):
@@ -57,32 +58,36 @@ class Task(ABC):
         methods: The keys of `METHODS` that apply.
         measures: The columns that say how good a result is, the main one first.
         key: What the colours of its pictures mean.
+        told: The part of the truth that `count_given` gives away.
     """
 
     parameters: Mapping[str, Parameter]
     methods: tuple[str, ...] = tuple(METHODS)
     measures: tuple[str, ...] = ("f", "clusters")
     key = "Colours are clusters, and grey points are in none."
+    told = "the count"
 
     @abstractmethod
     def run(self, run: Run) -> Outcome:
         """Everything random follows from `run.seed`, so any process gives the same outcome."""
 
 
-def _fit(run: Run, affinity: Any, rows: Any, count: int | None, share: float = 1.0) -> Any:
+def _fit(
+    run: Run, affinity: AffinityLike, rows: Floats, count: int | None, share: float = 1.0
+) -> AffinityEstimator:
     """The run's estimator, fitted. On a `share` of the data, 1/ε shrinks with the clusters."""
     epsilon = run.values["epsilon"]
     epsilon = epsilon if epsilon == "auto" else min(1.0, epsilon / share)
     return METHODS[run.method].make(affinity, run.values["sigma"], epsilon, count, run.count_given).fit(rows)
 
 
-def _outcome(fit: Any, truth: Indices | None, positions: Floats, **more: float) -> Outcome:
+def _outcome(fit: AffinityEstimator, truth: Indices | None, positions: Floats, **more: float) -> Outcome:
     columns: dict[str, Any] = {} if truth is None else {"f": f_measure(truth, fit.labels_)}
     columns |= more | {"clusters": len(fit.clusters_)}
     columns |= {"sigma_used": fit.sigma_, "epsilon_used": getattr(fit, "epsilon_", None)}
     labels = fit.labels_ if truth is None else aligned_labels(truth, fit.labels_)
     shown = np.linspace(0, len(labels) - 1, min(len(labels), MAX_PICTURED)).astype(int)
-    return Outcome(columns, Picture(positions[shown], labels[shown]))
+    return Outcome(columns, Thumbnail(positions[shown], labels[shown]))
 
 
 class Shapes(Task):
@@ -140,6 +145,7 @@ class Matching(Task):
     methods = tuple(key for key, method in METHODS.items() if method.match)
     measures = ("f", "pairs")
     key = "The source's points: blue ones are matched rightly, orange ones wrongly and grey ones not at all."
+    told = "det A"
 
     def __init__(self) -> None:
         self.parameters = {
@@ -164,7 +170,7 @@ class Matching(Task):
         labels[match.pairs[:, 0]] = ~right
         columns = {"f": 2 * right.sum() / total if total else 1.0, "pairs": len(match.pairs)}
         used = {"sigma_used": match.sigma, "epsilon_used": match.epsilon}
-        return Outcome(columns | used, Picture(scene.source, labels))
+        return Outcome(columns | used, Thumbnail(scene.source, labels))
 
 
 @dataclass(eq=False)
@@ -176,7 +182,7 @@ class OwnData(Task):
     """
 
     rows: Any
-    affinity: Any = "line"
+    affinity: AffinityLike = "line"
     truth: Any = None
     n_clusters: int | None = None
     positions: Floats = field(init=False)

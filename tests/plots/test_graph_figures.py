@@ -35,8 +35,15 @@ def test_the_recursion_marks_the_edges_of_its_last_split(steps):
     graph = nx.ring_of_cliques(4, 5)
     result = sparse_cut_clustering(graph)
     traces = go.Figure(recursion_figure(graph, result, steps)).data
-    [marked] = [trace for trace in traces if trace.xaxis == "x" and trace.line.color == BAD]
-    assert len(marked.x) / 3 == (result.splits[steps - 1].cut_weight if steps else 0)
+    marked = [trace for trace in traces if trace.xaxis == "x" and trace.line.color == BAD]
+    assert sum(len(trace.x) for trace in marked) / 3 == (result.splits[steps - 1].cut_weight if steps else 0)
+
+
+def test_a_heavier_edge_is_drawn_wider():
+    graph = nx.Graph([(0, 1, {"weight": 1}), (1, 2, {"weight": 4}), (2, 3, {"weight": 9})])
+    *edges, dots = network_figure(graph, np.zeros(4, int))["data"]
+    widths = {list(dots["x"]).index(edge["x"][0]): edge["line"]["width"] for edge in edges}
+    assert widths[0] < widths[1] < widths[2]
 
 
 @pytest.mark.parametrize(("level", "kind"), [(0.5, 2), (1.5, 3), (9, 1)])

@@ -30,7 +30,7 @@ def test_the_command_line_gives_each_plane_s_matrix_and_draws_both_views(run_cli
     pd.DataFrame(scene.points, columns=["x1", "y1", "x2", "y2"]).to_csv(table, index=False)
     status, out, _ = run_cli("cluster", str(table), "--affinity", "homography", "--json", "--plot", str(plot))
     clusters = json.loads(out)["clusters"]
-    assert status == 0 and len(clusters) == 2 and "Cluster 1 (" in plot.read_text()
+    assert status == 0 and len(clusters) == 2 and "cluster 1 (" in plot.read_text()
     for cluster in clusters:
         rows = scene.points[cluster["members"]]
         moved = np.column_stack([rows[:, :2], np.ones(len(rows))]) @ np.transpose(cluster["model"]["matrix"])
