@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from hyperclust.ui.startup import load_in_background, wait_until_loaded
+from hyperclust.ui.startup import admit, lifespan
 
 HERE = Path(__file__).parent
 
@@ -17,12 +17,12 @@ def main() -> None:
     home, *others = sorted((HERE / "pages").glob("*.py"))
     pages = [st.Page(home, title="hyperclust", default=True), *map(st.Page, others)]
     current = st.navigation(pages, position="top")
-    wait_until_loaded()
+    admit()
     current.run()
 
 
 # With a plain script, a deep link to a new server would bypass the navigation above.
-app = st.App(main, lifespan=load_in_background)
+app = st.App(main, lifespan=lifespan)
 
 if __name__ == "__main__":  # Streamlit's AppTest runs this file as a script.
     main()

@@ -1,6 +1,7 @@
 """Start the app on loopback and drive it in Chromium, for the browser tests and the app's benchmark."""
 
 import os
+import runpy
 import shutil
 import signal
 import socket
@@ -8,9 +9,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, redirect_stdout, suppress
+from io import StringIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import psutil
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
@@ -21,11 +23,12 @@ _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScri
 
 
 @contextmanager
-def serve(**environment: str) -> Iterator[str]:
-    """A new server on a free port; yields its address."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def serve(port: int = 0, **environment: str) -> Iterator[str]:
+    """A new server, by default on a free port; yields its address."""
+    if not port:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     command = [sys.executable, "-m", "hyperclust", "app", "--no-browser", "--port", str(port)]
     server = subprocess.Popen(
         command, env=os.environ | environment, stdout=subprocess.DEVNULL, start_new_session=True
@@ -46,8 +49,17 @@ def serve(**environment: str) -> Iterator[str]:
 
 
 def server_process() -> psutil.Process:
-    """The server that `serve` is running."""
-    return next(child for child in psutil.Process().children() if "--no-browser" in child.cmdline())
+    """The server that `serve` started last."""
+    servers = [child for child in psutil.Process().children() if "--no-browser" in child.cmdline()]
+    return max(servers, key=lambda server: server.create_time())
+
+
+def run_script(code: str, folder: Path) -> str:
+    """What an exported script prints when it is run in `folder`. It runs here, where the kernels are loaded."""
+    (path := folder / "exported.py").write_text(code, encoding="utf-8")
+    with chdir(folder), redirect_stdout(StringIO()) as printed:
+        runpy.run_path(str(path))
+    return printed.getvalue()
 
 
 @contextmanager
@@ -60,10 +72,21 @@ def chromium() -> Iterator[Browser]:
 class Visitor:
     """One browser tab on the app. `page` is Playwright's."""
 
-    def __init__(self, browser: Browser, address: str, *, width: int = 1440, theme: Any = "light") -> None:
+    def __init__(
+        self,
+        browser: Browser,
+        address: str,
+        *,
+        width: int = 1440,
+        theme: Literal["light", "dark"] = "light",
+        touch: bool = False,
+    ) -> None:
         self.address = address
-        self.page: Page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=theme)
-        self.page.set_default_timeout(60_000)
+        screen: Any = {"width": width, "height": 900}
+        self.page: Page = browser.new_page(
+            viewport=screen, color_scheme=theme, has_touch=touch, is_mobile=touch
+        )
+        self.page.set_default_timeout(float(os.environ.get("HYPERCLUST_BROWSER_TIMEOUT", 60)) * 1000)
         self.requests: list[str] = []
         self.page.on("request", lambda request: self.requests.append(request.url))
 
@@ -75,10 +98,21 @@ class Visitor:
         ).first.wait_for()
         return self.settle()
 
+    def go(self, path: str) -> "Visitor":
+        """Go to a path as Back and Forward do: in the same session, with no new load."""
+        move = "url => { history.replaceState({}, '', url); dispatchEvent(new PopStateEvent('popstate')); }"
+        self.page.evaluate(move, f"{self.address}/{path}")
+        return self.settle()
+
+    def back(self) -> "Visitor":
+        """Press the browser's Back."""
+        self.page.evaluate("history.back()")
+        return self.settle()
+
     def settle(self) -> "Visitor":
         """Wait until the script has run and the page is drawn."""
-        for _ in range(2):  # A control reports a moment after it moves, and one run may start another.
-            self.page.wait_for_timeout(250)
+        for pause in (250, 100):  # A control reports a moment after it moves, and one run may start another.
+            self.page.wait_for_timeout(pause)
             self.page.wait_for_function(_IDLE)
         return self
 
@@ -120,6 +154,11 @@ class Visitor:
         """The value of a headline number."""
         metric = self.page.get_by_test_id("stMetric").filter(has=self.page.get_by_text(label, exact=True))
         return metric.get_by_test_id("stMetricValue").inner_text()
+
+    def facts(self) -> dict[str, str]:
+        """Every headline number, by label."""
+        texts = self.page.get_by_test_id("stMetric").all_inner_texts()
+        return {text.splitlines()[0]: text.splitlines()[-1] for text in texts}
 
     def share_link(self) -> str:
         """The share link's path and query."""

@@ -25,7 +25,7 @@ from hyperclust.graphs.densest import labels_of
 from hyperclust.io.columns import read_points
 from hyperclust.io.edges import EDGE_SIDE, edge_points
 from hyperclust.io.graphs import read_graph
-from hyperclust.io.image_sets import read_image_set
+from hyperclust.io.image_sets import read_image_set, to_zip
 from hyperclust.io.images import decode_image
 from hyperclust.io.matrices import read_matrix
 from hyperclust.plots.blocks import blocks_figure
@@ -81,9 +81,7 @@ def _blobs(folder: Path, size: int) -> list[Path]:
 
 
 def _faces(folder: Path, size: int) -> list[Path]:
-    from hyperclust.ui.faces.inputs import as_zip  # Streamlit is not to count in Python's memory.
-
-    (path := folder / "faces.zip").write_bytes(as_zip(make_faces(5, size // 6, size // 6)))
+    (path := folder / "faces.zip").write_bytes(to_zip(make_faces(5, size // 6, size // 6)))
     return [path]
 
 

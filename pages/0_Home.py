@@ -7,9 +7,11 @@ import streamlit as st
 from hyperclust import AffinityClustering
 from hyperclust.datasets.points import make_lines
 from hyperclust.plots.points import points_figure
-from hyperclust.ui import controls, frame, views
+from hyperclust.ui import controls, frame
+from hyperclust.ui.charts import Chart
 from hyperclust.ui.state import remember
 
+COUNT, POINTS, NOISE, SEED = 4, 50, 0.008, 213
 WAYS_IN = {
     "Lines": ("polyline", "Lines, circles and planes in points."),
     "Faces": ("face", "Who is who, under any light."),
@@ -44,18 +46,19 @@ with frame.page("hyperclust", "Robust clustering from k-ary affinities."):
         )
         with st.container(horizontal=True):
             if st.button("Explore it", type="primary", icon=":material/arrow_forward:"):
-                st.switch_page("pages/1_Lines.py")
+                query = {"count": COUNT, "points": POINTS, "outliers": outliers, "noise": NOISE, "seed": SEED}
+                st.switch_page("pages/1_Lines.py", query_params={k: str(v) for k, v in query.items()})
             if st.button("Bring your own points", icon=":material/upload:"):
                 st.switch_page("pages/1_Lines.py", query_params={"source": "upload"})
     with picture, frame.working():
-        scene = make_lines(4, 50, outliers, 0.008, seed=213)
+        scene = make_lines(COUNT, POINTS, outliers, NOISE, seed=SEED)
         fit = remember("fit", outliers, lambda: AffinityClustering("line").fit(scene.points))
         height = 260 if frame.narrow() else 560
-        figure = points_figure(scene.points, *views.recoloured(fit, scene.labels), height=height)
+        figure = points_figure(scene.points, fit.labels_, fit.clusters_, like=scene.labels, height=height)
         for name in ("xaxis", "yaxis"):
             figure["layout"][name]["visible"] = False
         figure["layout"] |= {"showlegend": False, "margin": dict.fromkeys("lrtb", 0)}
-        frame.chart(figure, "main", config={"displayModeBar": False})
+        Chart("main", figure, toolbar=False).draw()
 
     scripts = sorted(Path(__file__).parent.glob("[1-9]_*.py"))
     for script, card in zip(scripts, st.columns(len(scripts), gap="xsmall", border=True), strict=True):

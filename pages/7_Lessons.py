@@ -4,8 +4,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from hyperclust.lessons.course import LESSONS
 from hyperclust.ui import frame
-from hyperclust.ui.lessons import views as lessons
+from hyperclust.ui.lessons import inputs, views
 
 TEXTS = Path(__file__).parents[1] / "assets" / "lessons"
 
@@ -13,7 +14,7 @@ with frame.page(
     "Lessons", "Ten claims, each with a control to test it. Every figure is computed, not drawn."
 ):
     st.html(TEXTS / "style.css")
-    lessons.contents()
-    for number, lesson in enumerate(lessons.LESSONS, 1):
-        lessons.show(number, lesson, TEXTS)
+    inputs.contents()
+    for number, lesson in enumerate(LESSONS, 1):
+        views.show(number, lesson, TEXTS)
     st.markdown((TEXTS / "closing.md").read_text(encoding="utf-8"))

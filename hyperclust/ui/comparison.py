@@ -1,96 +1,120 @@
-"""The methods side by side, on one data set."""
+"""The Comparison view: the methods side by side, on one dataset."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
 
-import joblib
 import numpy as np
+import pandas as pd
 import streamlit as st
 from numba.core.event import install_timer
-from streamlit.delta_generator import DeltaGenerator
 
-from hyperclust.arrays import Indices
-from hyperclust.errors import TooLargeError
+from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.base import AffinityEstimator
+from hyperclust.clustering.result import Cluster
+from hyperclust.errors import InputError
 from hyperclust.methods import METHODS
 from hyperclust.metrics import f_measure
 from hyperclust.plots.theme import Figure
 from hyperclust.ui import controls, frame
-from hyperclust.ui.state import plain, remember
-from hyperclust.ui.views import recoloured
+from hyperclust.ui.charts import Chart
+from hyperclust.ui.fitting import F_NOTE, Fitted
+from hyperclust.ui.state import counted, plain, remember
+from hyperclust.ui.view import View, printed, script
+
+#: From labels, their clusters, and the labels whose colours they take, to a small figure.
+Draw = Callable[[Indices, Sequence[Cluster], Indices], Figure]
 
 
-@contextmanager
-def panel(cell: DeltaGenerator, name: str, help: str | None = None) -> Iterator[None]:
-    """One method's place in a comparison. If the method refuses the data, the panel says why."""
-    with cell.container(border=True, gap="xsmall", height="stretch"):
-        st.markdown(f"**{name}**", help=help)
-        with frame.messages():
+def chosen_methods(applicable: Sequence[str]) -> list[str]:
+    """The keys of the usual methods, and of any that the visitor adds."""
+    others = [key for key in applicable if not METHODS[key].by_default]
+    also = controls.several(
+        "Further methods", "also", others, [], help="Each adds a panel.", names=lambda key: METHODS[key].title
+    )
+    return [key for key in applicable if key not in others] + also
+
+
+def compare(fitted: Fitted, draw: Draw, across: int = 3) -> View:
+    """The truth and each method in a panel, drawn as soon as it is ready."""
+    dataset, model = fitted.dataset, fitted.model
+    truth = dataset.table.truth
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        told = truth is not None and controls.toggle(
+            "Tell every method the true count", "told", help="Clique averaging is always told it."
+        )
+        keys = chosen_methods(list(METHODS))
+    reference = model.labels_ if truth is None else truth
+    given = (model.affinity, model.sigma, model.epsilon, max(_count(reference), 1), told)
+    labellings = {} if truth is None else {"Truth": truth}
+    scores: list[dict[str, object]] = []
+
+    def panels() -> Iterator[Chart]:
+        if truth is not None:
+            caption = counted(_count(truth), "cluster")
+            yield Chart("compare_truth", draw(truth, (), truth), "Truth", None, caption, across)
+        for index, key in enumerate(keys):
+            method = METHODS[key]
+            estimator = method.make(*given, subspace_dimension=model.subspace_dimension)
             try:
-                yield
-            except TooLargeError as error:  # A method's limit is no mistake of the visitor's.
-                st.info(plain(error))
-
-
-def four_methods(
-    data: Any,
-    fit: Any,
-    draw: Callable[[Indices, dict[int, Any]], Figure],
-    *,
-    truth: Indices | None,
-    across: int = 3,
-) -> None:
-    """The truth, the refined method and the paper's three, each drawn as soon as it is ready.
-
-    Args:
-        fit: Gives the affinity, the parameters and, where there is no truth, the colours.
-        draw: The figure for labels and clusters by label.
-        across: Panels in a row.
-    """
-    told = truth is not None and controls.toggle(
-        "Tell every method the true count", "told", help="Clique averaging is always told it."
-    )
-    reference = fit.labels_ if truth is None else truth
-    count = len(np.unique(reference[reference >= 0]))
-    given = (fit.affinity, fit.sigma, fit.epsilon, max(count, 1), told)
-    methods = {
-        method.title: (method.make(*given, subspace_dimension=fit.subspace_dimension), method.about)
-        for method in METHODS.values()
-        if method.by_default
-    }
-    cells = (cell for _ in methods for cell in st.columns(across))
-    small = {"displayModeBar": False}
-    if truth is not None:
-        with panel(next(cells), "Truth"):
-            st.caption(_counted(count))
-            frame.chart(draw(truth, {}), "compare_truth", config=small)
-    digest = joblib.hash(data)
-    for index, (name, (estimator, about)) in enumerate(methods.items()):
-        with panel(next(cells), name, about):
-            with frame.working(name):
-                key = digest, estimator.get_params()
-                result, seconds = remember(name, key, partial(_timed, estimator, data))
-            labels, clusters = recoloured(result, reference)
-            score = "" if truth is None else f"F {f_measure(truth, labels):.2f} · "
-            st.caption(
-                f"{score}{_counted(len(clusters))} · {1000 * seconds:,.0f} ms · σ_d {result.sigma_:.2g}"
+                with frame.working(method.title):
+                    run = partial(_timed, estimator, dataset.table.points)
+                    found, seconds = remember(method.title, (dataset.key, estimator.get_params()), run)
+            except InputError as error:
+                yield Chart(f"compare_{index}", None, method.title, method.about, plain(error), across)
+                continue
+            labels = labellings[method.title] = found.labels_
+            score = {} if truth is None else {"f": f_measure(truth, labels)}
+            scores.append(
+                {
+                    "method": method.title,
+                    **score,
+                    "clusters": _count(labels),
+                    "sigma": found.sigma_,
+                    "seconds": seconds,
+                }
             )
-            frame.chart(draw(labels, clusters), f"compare_{index}", config=small)
-    st.caption(
-        "Colours agree across the panels, and grey is in no cluster. F runs from 0 to 1: a missed cluster "
-        "and a spurious one both cost. Clique averaging partitions, so it must put every outlier somewhere. "
-        "The paper's method and its two rivals get the same weights and the same σ_d. The refined method "
-        "does not follow the sliders."
+            caption = "".join(f"F {f:.2f} · " for f in score.values()) + counted(_count(labels), "cluster")
+            caption += f" · {1000 * seconds:,.0f} ms · σ_d {found.sigma_:.2g}"
+            figure = draw(labels, found.clusters_, reference)
+            yield Chart(f"compare_{index}", figure, method.title, method.about, caption, across)
+
+    def code() -> str:
+        arguments = f"{', '.join(map(repr, given))}, subspace_dimension={model.subspace_dimension}"
+        return script(
+            "import pandas as pd\nfrom hyperclust.methods import METHODS",
+            dataset.code,
+            f"result = pd.DataFrame()\n"
+            f"for key in {[key for key in keys if METHODS[key].title in labellings]}:",
+            "    # The affinity, σ_d, ε, the count, and whether every method is told it.",
+            f"    model = METHODS[key].make({arguments})",
+            f"    result[METHODS[key].title] = {dataset.labels_code('model.fit_predict(points)')}",
+            printed("result"),
+        )
+
+    return View(
+        panels(),
+        {
+            "Data": dataset.data,
+            "Result": ("comparison.csv", lambda: dataset.table.beside(labellings)),
+            "Scores": ("scores.csv", lambda: pd.DataFrame(scores)),
+        },
+        code,
+        notes=[
+            "Colours agree across the panels, and grey is in no cluster; each method keeps its own numbers. "
+            f"{F_NOTE * (truth is not None)} Clique averaging partitions, so it must put every "
+            "outlier somewhere. The paper's method and its two rivals get the same weights and the "
+            "same σ_d. The refined method does not follow the sliders."
+        ],
+        uploaded=bool(dataset.file_ids),
     )
 
 
-def _counted(count: int) -> str:
-    return f"{count} cluster{'' if count == 1 else 's'}"
+def _count(labels: Indices) -> int:
+    return len(np.unique(labels[labels >= 0]))
 
 
-def _timed(estimator: Any, data: Any) -> tuple[Any, float]:
+def _timed(estimator: AffinityEstimator, data: Floats) -> tuple[AffinityEstimator, float]:
     """The fitted estimator and its seconds, without those that a first run spends compiling."""
     compiling: list[float] = []
     with install_timer("numba:compiler_lock", compiling.append):

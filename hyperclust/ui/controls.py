@@ -1,18 +1,19 @@
-"""Controls that live in the URL, have help, and are known to presets and to the share link."""
+"""Controls. Each shows a setting, has help, and is known to the presets and to the share link."""
 
-import math
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import csv
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from io import StringIO
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.errors import StreamlitAPIException
+from streamlit.delta_generator import DeltaGenerator
 
-from hyperclust.ui.state import current_run, plain
+from hyperclust.ui import settings
+from hyperclust.ui.settings import spelled
+from hyperclust.ui.state import current_run
 
 Number = TypeVar("Number", int, float)
-Value = TypeVar("Value")
 
 
 def section(title: str) -> None:
@@ -20,93 +21,199 @@ def section(title: str) -> None:
     st.markdown(f"#### {title}", anchors=False)
 
 
-def record(key: str, value: Value, default: Any, allowed: str) -> Value:
-    """Enter a control in the share link and the presets, and say so if it refused the URL's value."""
-    run = current_run()
-    run.values[key] = _spelled(value)
-    run.defaults[key] = default
-    asked = run.asked.get(key)
-    if asked is not None and not _same(asked, run.values[key]):
-        used = run.values[key][:40] or "the default"
-        run.notices.warning(
-            plain(f"The link gives {key} = {asked[:40]}, but it must be {allowed}. Using {used}."),
-            icon=":material/link_off:",
-        )
-    return value
+def bound(
+    key: str,
+    value: object,
+    default: object,
+    shape: object = None,
+    spell: Callable[[Any], object] = lambda v: v,
+) -> dict[str, Any]:
+    """The arguments with which a widget shows `value` and stores what the visitor makes of it.
+
+    Streamlit takes a widget of another `shape` (range or options) for a new one, which must be set again.
+    It is not set on every run, since the echo would undo a key press that is still on its way.
+    """
+    shapes = st.session_state.setdefault("_shapes", {})
+    if key not in st.session_state or (st.session_state[key], shapes.get(key)) != (value, [shape]):
+        st.session_state[key], shapes[key] = value, [shape]
+    return {"key": key, "on_change": lambda: settings.put(key, spell(st.session_state[key]), default)}
 
 
-def _spelled(value: Any) -> str:
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+def _number(key: str, low: Number, high: Number, default: Number | None) -> Number | None:
+    def parse(text: str) -> Number | None:
+        if default is None and not text:
+            return None
+        if not low <= (value := float(text)) <= high or type(low)(value) != value:
+            raise ValueError
+        return type(low)(value)
 
-
-def _same(asked: str, used: str) -> bool:
-    try:
-        return float(asked) == float(used)
-    except ValueError:
-        return asked.lower() == used.lower()
-
-
-def _in_range(key: str, value: Any, low: Number, high: Number, default: Number | None) -> Any:
     kind = "a whole number" if isinstance(low, int) else "a number"
-    return record(key, value, default, f"{kind} from {low} to {high}")
+    return settings.read(key, default, parse, f"{kind} from {low} to {high}")
 
 
 def slider(
-    label: str, key: str, low: Number, high: Number, default: Number, *, help: str, **options: Any
+    label: str,
+    key: str,
+    low: Number,
+    high: Number,
+    default: Number,
+    *,
+    help: str,
+    step: Number | None = None,
+    format: str | None = None,
 ) -> Number:
-    """A slider. `options` (step, format, ...) go to `st.slider`."""
-    value = st.slider(label, low, high, default, key=key, help=help, bind="query-params", **options)
-    return _in_range(key, value, low, high, default)
+    """A slider."""
+    value = _number(key, low, high, default)
+    st.slider(label, low, high, default, step, format, help=help, **bound(key, value, default, (low, high)))
+    return default if value is None else value
 
 
 def number(
-    label: str, key: str, low: Number, high: Number, default: Number | None, *, help: str, **options: Any
-) -> Any:
+    label: str,
+    key: str,
+    low: Number,
+    high: Number,
+    default: Number | None,
+    *,
+    help: str,
+    placeholder: str | None = None,
+    step: Number | None = None,
+    disabled: bool = False,
+) -> Number | None:
     """A box for a number. With a default of None it may be left empty."""
-    # Streamlit overflows on an infinite value in the URL, so that one is kept from it.
-    bind: Any = "query-params"
-    with suppress(ValueError):
-        if math.isinf(float(current_run().asked.get(key, 0))):
-            bind = None
-            st.query_params.pop(key, None)
-    value = st.number_input(label, low, high, default, key=key, help=help, bind=bind, **options)
-    return _in_range(key, value, low, high, default)
+    value, format = _number(key, low, high, default), "%d" if isinstance(low, int) else "%g"
+    binding = bound(key, value, default, (low, high))
+    st.number_input(
+        label,
+        low,
+        high,
+        default,
+        step,
+        format,
+        help=help,
+        placeholder=placeholder,
+        disabled=disabled,
+        **binding,
+    )
+    return value
 
 
 def seed(default: int = 0) -> int:
     """The seed of a generated scene."""
-    return number("Seed", "seed", 0, 999_999, default, help="The same seed always gives the same scene.")
+    return number("Seed", "seed", 0, 999_999, default, help="The same seed always gives the same scene.") or 0
+
+
+def _one_of(key: str, options: Sequence[str], default: str) -> str:
+    named = ", ".join(option[:40] for option in options[:12] if option) + ", …" * (len(options) > 12)
+    return settings.read(key, default, lambda text: options[options.index(text)], f"one of {named}")
 
 
 def choice(
     label: str,
     key: str,
-    options: Sequence[Value],
-    default: Value | None = None,
+    options: Sequence[str],
+    default: str | None = None,
     *,
     help: str,
     menu: bool = False,
-) -> Value:
+    disabled: bool = False,
+) -> str:
     """One of a few options, as a row of buttons or as a drop-down `menu`. The first is the default."""
     default = options[0] if default is None else default
-    common: dict[str, Any] = {"key": key, "help": help, "bind": "query-params", "width": "stretch"}
+    value = _one_of(key, options, default)
+    common: dict[str, Any] = bound(key, value, default, options) | {
+        "help": help,
+        "width": "stretch",
+        "disabled": disabled,
+    }
     if menu:
-        value = st.selectbox(label, options, options.index(default), **common)
+        st.selectbox(label, options, options.index(default), **common)
     else:
-        value = st.segmented_control(label, options, default=default, required=True, **common)
-    return record(key, default if value is None else value, default, f"one of {', '.join(map(str, options))}")
+        st.segmented_control(label, options, default=default, required=True, **common)
+    return value
+
+
+def optional_choice(
+    label: str, key: str, options: Sequence[str], default: str | None, *, help: str
+) -> str | None:
+    """A menu that may be left empty."""
+    value = _one_of(key, ["", *options], default or "") or None
+    st.selectbox(label, options, None, placeholder="None", help=help, **bound(key, value, default, options))
+    return value
+
+
+def several(
+    label: str,
+    key: str,
+    options: Sequence[str],
+    default: Sequence[str],
+    *,
+    help: str,
+    names: Callable[[str], str] = str,
+) -> list[str]:
+    """Any of the options, in the order chosen. A link has them as one line of CSV."""
+
+    def spell(chosen: Sequence[str]) -> str:
+        csv.writer(line := StringIO()).writerow(chosen)
+        return line.getvalue().removesuffix("\r\n")
+
+    def split(text: str) -> list[str]:
+        try:
+            return list(dict.fromkeys(next(csv.reader(StringIO(text)), [])))
+        except csv.Error as error:
+            raise ValueError from error
+
+    def parse(text: str) -> str:
+        return spell([options[options.index(name)] for name in split(text)])
+
+    among = ", ".join(option[:40] for option in options[:12])
+    value = split(settings.read(key, spell(default), parse, f"some of {among}"))
+    st.multiselect(
+        label, options, None, names, help=help, **bound(key, value, spell(default), options, spell)
+    )
+    return value
+
+
+def stops(label: str, key: str, options: Sequence[str], default: str, *, help: str) -> str:
+    """A slider over named stops."""
+    value = _one_of(key, options, default)
+    st.select_slider(label, options, default, help=help, **bound(key, value, default, options))
+    return value
+
+
+def tabs(names: Sequence[str], key: str = "view") -> tuple[str, DeltaGenerator]:
+    """Tabs. Returns the open one's name and container, so that only it is computed."""
+    name = _one_of(key, names, names[0])
+    del current_run().defaults[key]  # A preset is the same preset on every tab.
+    return name, st.tabs(names, **bound(key, name, names[0], names))[names.index(name)]
 
 
 def toggle(label: str, key: str, default: bool = False, *, help: str) -> bool:
     """A switch."""
-    value = st.toggle(label, default, key=key, help=help, bind="query-params")
-    return record(key, value, default, "true or false")
+    value = settings.read(
+        key, default, lambda text: bool(["false", "true"].index(text.lower())), "true or false"
+    )
+    st.toggle(label, default, help=help, **bound(key, value, default))
+    return value
 
 
-def text(label: str, key: str, default: str = "", *, help: str, limit: int = 4000, **options: Any) -> str:
-    """A box for up to `limit` characters."""
-    value = st.text_area(label, default, max_chars=limit, key=key, help=help, bind="query-params", **options)
-    return record(key, value, default, f"at most {limit} characters")
+def text(
+    label: str, key: str, default: str, *, help: str, limit: int = 4000, height: int | None = None
+) -> str:
+    """A box for up to `limit` characters: one line, unless it has a `height`."""
+
+    def parse(typed: str) -> str:
+        if len(typed) > limit:
+            raise ValueError
+        return typed
+
+    value = settings.read(key, default, parse, f"at most {limit} characters")
+    common: dict[str, Any] = bound(key, value, default) | {"max_chars": limit, "help": help}
+    if height:
+        st.text_area(label, default, height, **common)
+    else:
+        st.text_input(label, default, **common)
+    return value
 
 
 @dataclass(frozen=True)
@@ -114,29 +221,24 @@ class Preset:
     """A scene that makes one `point`. Controls that `values` leaves out go back to their defaults."""
 
     point: str
-    values: Mapping[str, Any] = field(default_factory=dict)
+    values: Mapping[str, object] = field(default_factory=dict)
 
 
 def presets(scenes: Mapping[str, Preset]) -> None:
     """A menu of presets. It names the one that the controls match, and says what it shows."""
-    known = st.session_state.setdefault("_defaults", {}).setdefault(current_run().title, {})
+    run, place = current_run(), st.container(gap="xsmall")
 
     def apply() -> None:
         if name := st.session_state["_preset"]:
-            st.session_state.update({**known, **scenes[name].values})
-            # A control on the page tells the URL itself, and refuses this. One yet to appear does not.
-            for key, value in scenes[name].values.items():
-                with suppress(StreamlitAPIException):
-                    st.query_params[key] = _spelled(value)
+            settings.replace_all(scenes[name].values)
+
+    def matches(preset: Preset) -> bool:
+        return all(
+            _same(spelled(preset.values.get(key, usual)), run.values[key])
+            for key, usual in run.defaults.items()
+        )
 
     def draw() -> None:
-        run = current_run()
-        known.update(run.defaults | run.first_tabs)
-
-        def matches(preset: Preset) -> bool:
-            wanted = {**run.defaults, **preset.values}
-            return all(_same(_spelled(wanted[key]), run.values[key]) for key in run.defaults)
-
         st.session_state["_preset"] = name = next((n for n, p in scenes.items() if matches(p)), None)
         place.selectbox(
             "Preset",
@@ -145,10 +247,15 @@ def presets(scenes: Mapping[str, Preset]) -> None:
             key="_preset",
             on_change=apply,
             placeholder="Your own settings",
-            help="Each preset sets every control so as to make one point.",
+            help="Each preset sets every control so as to make one point. Your files are kept.",
         )
         place.caption(scenes[name].point if name else "Pick a preset to see one point made.")
 
-    # Which preset matches is known only once every control has been read.
-    place = st.container(gap="xsmall")
-    current_run().pending["_preset"] = draw
+    run.pending["_preset"] = draw  # Which preset matches is known only once every control has been read.
+
+
+def _same(first: str, second: str) -> bool:
+    try:
+        return float(first) == float(second)
+    except ValueError:
+        return first == second

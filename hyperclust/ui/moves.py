@@ -13,11 +13,11 @@ from hyperclust import AffinityClustering
 from hyperclust.arrays import Floats, Indices
 from hyperclust.matching import Match
 from hyperclust.plots.support import support_of
-from hyperclust.ui.state import plain, remember
+from hyperclust.ui.state import counted, remember
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Standing:
     """What the two sliders can change: who is a member, who is in a support, and the largest x."""
 
     sigma: float
@@ -42,8 +42,8 @@ class Result:
         )
 
 
-def explain(scene: object, now: Result, noun: str, why_empty: Callable[[], str]) -> None:
-    """Write the line. A `scene` other than the last one has no move to speak of."""
+def explain(scene: object, now: Standing, noun: str, why_empty: Callable[[], str]) -> str:
+    """The line. A `scene` other than the last one has no move to speak of."""
     digest = joblib.hash((scene, now.refined))
     last_digest, before, move = st.session_state.get("_last_result", (None, now, ""))
     if digest != last_digest:
@@ -52,40 +52,47 @@ def explain(scene: object, now: Result, noun: str, why_empty: Callable[[], str])
         move = _move(before, now, noun)
     st.session_state["_last_result"] = digest, now, move
     state = _standing(now, noun) if now.n_clusters else why_empty()
-    st.container(key="move").caption(plain(f"{move} {state}"))
+    return f"{move} {state}"
 
 
-def explain_fit(scene: object, data: Floats, fit: AffinityClustering, noun: str) -> None:
+def explain_fit(scene: object, data: Floats, fit: AffinityClustering, noun: str) -> str:
     """`explain` for an estimator that was fitted to `data`."""
+
+    def refitted(**changes: str) -> AffinityClustering:
+        free = clone(fit).set_params(progress=None, **changes)
+        return remember("on auto", (scene, free.sigma, free.epsilon), lambda: free.fit(data))
 
     def why_empty() -> str:
         if not fit.refine:
             return "There is no cluster: at this σ_d every hyperedge weighs zero. Raise it."
-        if fit.sigma != "auto":
-            free = clone(fit).set_params(sigma="auto", progress=None)
-            found = remember("on auto", (scene, fit.epsilon), lambda: free.fit(data))
-            if found.clusters_:
-                return (
-                    f"No cluster is left: σ_d is far below the noise, so hardly any {noun} is within it. "
-                    f"On auto it is {found.sigma_:.2g}."
-                )
+        if fit.epsilon != "auto" and (found := refitted(epsilon="auto")).clusters_:
+            largest = max(len(cluster.members) for cluster in found.clusters_)
+            return (
+                f"No cluster is left: ε asks for at least {counted(round(1 / fit.epsilon_), noun)} in each. "
+                f"With ε on auto, the largest has {largest:,}."
+            )
+        if fit.sigma != "auto" and (found := refitted(sigma="auto", epsilon="auto")).clusters_:
+            return (
+                f"No cluster is left: σ_d is far below the noise, so hardly any {noun} is within it. "
+                f"On auto it is {found.sigma_:.2g}."
+            )
         return "There is no cluster: nothing here agrees better than chance would."
 
-    explain(scene, Result.of_fit(fit), noun, why_empty)
+    return explain(scene, Standing.of_fit(fit), noun, why_empty)
 
 
-def _move(before: Result, now: Result, noun: str) -> str:
+def _move(before: Standing, now: Standing, noun: str) -> str:
     steps = [f"σ_d {before.sigma:.3g} → {now.sigma:.3g}"] if now.sigma != before.sigma else []
     if now.epsilon != before.epsilon:
         steps.append(f"ε 1/{1 / before.epsilon:.4g} → 1/{1 / now.epsilon:.4g}")
     joined, left = np.setdiff1d(now.members, before.members), np.setdiff1d(before.members, now.members)
     effects = [
-        f"{_counted(len(rows), noun)} {verb}"
+        f"{counted(len(rows), noun)} {verb}"
         for rows, verb in ((joined, "joined"), (left, "left"))
         if len(rows)
     ]
     if now.n_clusters != before.n_clusters and noun != "pair":
-        effects.append(f"{_counted(before.n_clusters, 'cluster')} became {now.n_clusters}")
+        effects.append(f"{counted(before.n_clusters, 'cluster')} became {now.n_clusters}")
     if len(now.support) != len(before.support):
         effects.append(f"the support went from {len(before.support):,} to {len(now.support):,}")
     if not effects and now.sigma == before.sigma and now.heaviest < now.epsilon * (1 - 1e-9):
@@ -93,13 +100,9 @@ def _move(before: Result, now: Result, noun: str) -> str:
     return f"{', '.join(steps)}: {', '.join(effects) or 'the weights x shifted, and the members stayed'}."
 
 
-def _standing(now: Result, noun: str) -> str:
-    support = f"The maximizers' support holds {_counted(len(now.support), noun)}, drawn solid and sized by x"
+def _standing(now: Standing, noun: str) -> str:
+    support = f"The maximizers' support holds {counted(len(now.support), noun)}, drawn solid and sized by x"
     added = len(np.setdiff1d(now.members, now.support))
     return (
         f"{support}; refinement added {f'{added:,}' if added else 'none'}." if now.refined else f"{support}."
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,79 +1,81 @@
-"""A visitor's own table, with a picker for its columns."""
+"""A visitor's files. They are kept apart from the widget that took them, until replaced or removed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from hyperclust.errors import InputError
-from hyperclust.io.columns import PointTable, guess_columns, guess_labels, numeric_columns, select_points
-from hyperclust.io.tables import TABLE_SUFFIXES, read_table
-from hyperclust.ui.state import plain, remember
+from hyperclust.ui.state import counted, forget_results, plain
 
-MAX_LABELS = 200
+MAX_LISTED = 6
 
 
-def table_upload(label: str, key: str, width: int | None = None, *, labels: bool = True) -> PointTable | None:
-    """The points in an uploaded table, or None while there is no file.
+@dataclass(frozen=True)
+class Upload:
+    """A file, and an `id` that no other upload has."""
 
-    Args:
-        width: How many coordinates are needed, if that is fixed.
-        labels: Whether to offer a column of true labels.
-    """
-    file = st.file_uploader(
+    name: str
+    data: bytes = field(repr=False)
+    id: str
+
+    @property
+    def code(self) -> str:
+        """For a script, the arguments `data, name` of a reader. They need `READ_BYTES`."""
+        return f"read_bytes({self.name!r}), {self.name!r}"
+
+
+READ_BYTES = "from hyperclust.io.text import read_bytes"
+
+
+@dataclass
+class _Shelf:
+    files: dict[str, Upload] = field(default_factory=dict)
+    # An uploader cannot be emptied, so a new one takes its place after each upload.
+    turn: int = 0
+
+
+def one_file(label: str, slot: str, types: Sequence[str] | None = None, *, help: str) -> Upload | None:
+    """An uploader, and the file last given to it. `slot` is its name among all pages."""
+    return next(iter(files(label, slot, types, help=help, many=False)), None)
+
+
+def files(
+    label: str, slot: str, types: Sequence[str] | None, *, help: str, many: bool = True, folder: bool = False
+) -> list[Upload]:
+    """An uploader to which files are added, and all that it has been given."""
+    shelf = st.session_state.setdefault("_uploads", {}).setdefault(slot, _Shelf())
+    key = f"_{slot}_{shelf.turn}_{folder}"
+
+    def take() -> None:
+        given, context = st.session_state[key], get_script_run_ctx()
+        for file in given if many else filter(None, [given]):
+            shelf.files = (shelf.files if many else {}) | {
+                file.name: Upload(file.name, file.getvalue(), file.file_id)
+            }
+            if context:  # Streamlit would keep its own copy of a replaced file until the visitor leaves.
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+        shelf.turn += 1
+
+    def remove(names: list[str]) -> None:
+        shelf.files = {name: file for name, file in shelf.files.items() if name not in names}
+        forget_results()
+
+    st.file_uploader(
         label,
-        TABLE_SUFFIXES,
+        types,
+        accept_multiple_files="directory" if folder else many,
         key=key,
-        help="One point a row. Columns named x, y, z are taken as the coordinates. Only you see the file.",
+        on_change=take,
+        help=f"{help} Only you see it, and it stays until you replace it or leave.",
     )
-    if file is None:
-        return None
-    table = remember(f"{key} table", file.file_id, lambda: read_table(file.getvalue(), file.name), keep=1)
-    numeric = numeric_columns(table)
-    try:
-        guess = guess_columns(table, file.name, width=width)
-    except InputError:
-        guess = numeric[: width or 2]
-        st.info("The columns' names do not say which are the coordinates. Check the choice below.")
-    columns = st.multiselect(
-        "Coordinates",
-        list(table.columns),
-        guess,
-        key=f"_{key}_columns_{file.file_id}_{width}",
-        help="The columns that place each point, in order.",
-    )
-    truth = None
-    if labels:
-        options = [column for column in table.columns if column not in columns]
-        likely = guess_labels(table)
-        truth = st.selectbox(
-            "True labels",
-            options,
-            options.index(likely) if likely in options else None,
-            key=f"_{key}_labels_{file.file_id}",
-            placeholder="None",
-            help="Used only to score the result. -1, an empty cell or the word outlier marks an outlier.",
-        )
-        if (
-            truth is not None
-            and remember(f"{key} kinds", (file.file_id, truth), table[truth].nunique) > MAX_LABELS
-        ):
-            st.warning(plain(f"{truth} has over {MAX_LABELS} different values, so it is not used as labels."))
-            truth = None
-    points = remember(
-        f"{key} points",
-        (file.file_id, columns, truth),
-        lambda: select_points(table, file.name, columns, truth),
-        keep=1,
-    )
-    for note in points.notes:
-        st.warning(plain(note))
-    return points
-
-
-def table_code(data: PointTable) -> tuple[str, str]:
-    """For an exported script: the code that sets `points`, and the expression for each row's label."""
-    return (
-        "from hyperclust.io.columns import read_points\nfrom hyperclust.io.text import read_bytes\n\n"
-        f"name = {data.name!r}\n"
-        f"table = read_points(read_bytes(name), name, {data.columns!r})\n"
-        "points = table.points",
-        'table.labelled(labels)["cluster"]',
-    )
+    groups: dict[str, list[str]] = {}
+    for name in shelf.files:
+        groups.setdefault(name.split("/")[0], []).append(name)
+    if len(groups) > MAX_LISTED:
+        groups = {counted(len(shelf.files), "file"): list(shelf.files)}
+    for place, (title, names) in enumerate(groups.items()):
+        row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+        row.caption(f":material/draft: {plain(title)}")
+        row.button("Remove", key=f"_remove_{slot}_{place}", type="tertiary", on_click=remove, args=(names,))
+    return list(shelf.files.values())

@@ -1,13 +1,13 @@
 """Whatever a link holds, every page answers with a result or a message."""
 
-from pathlib import Path
 from urllib.parse import parse_qsl
 
+import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
-PAGES = Path(__file__).parents[2] / "pages"
-# Between them these show each kind of control. Uploads need no work, so they stand in where they can.
+from hyperclust.lessons.course import LESSONS, Menu
+
+# Between them these show each kind of control.
 LINKS = [
     "Home",
     "Lines?view=Convergence",
@@ -18,7 +18,7 @@ LINKS = [
     "Graphs?view=Flow",
     "Graphs?view=Dense submatrix",
     "Graphs?view=All methods",
-    "Photos?source=upload",
+    "Photos?edges=500",
     "Photos?find=planes&views=generate",
     "Sensitivity?refined=false&affinity=false&game=false&averaging=false",
     "Lessons",
@@ -26,22 +26,22 @@ LINKS = [
 MARKUP = "![x](/x.png)<b>'\"\\"
 
 
-def visit(name, query):
-    (script,) = PAGES.glob(f"*_{name}.py")
-    app = AppTest.from_file(PAGES.parent / "app.py", default_timeout=120).switch_page(f"pages/{script.name}")
-    app.query_params.update(query)
-    assert not app.run().exception, (query, app.exception[0].message)
-    return app
-
-
 @pytest.mark.parametrize("link", LINKS)
-def test_nonsense_in_every_key_is_reported_as_text(link):
-    name, _, query = link.partition("?")
-    state = dict(parse_qsl(query))
-    keys = visit(name, state).session_state["_run"].defaults
-    assert set(keys) - set(state)
+def test_nonsense_in_every_key_is_reported_as_text(visit, link):
+    keys = visit(link).app.session_state["_run"].values.keys() - dict(parse_qsl(link.partition("?")[2]))
     for value in ("9" * 7000, "nan", MARKUP):
-        app = visit(name, dict.fromkeys(keys, value) | state)
+        app = visit(link, **dict.fromkeys(keys, value)).app
         messages = [message.value for message in (*app.warning, *app.error)]
         assert messages
         assert not any("![x]" in message or len(message) > 1000 for message in messages)
+
+
+def test_every_lessons_link_opens_its_scene_without_a_warning(visit):
+    for lesson in LESSONS:
+        control = lesson.control
+        exhibit = lesson.experiment(control.options[-1] if isinstance(control, Menu) else control.high)
+        opened = visit(lesson.page, **{key: str(value) for key, value in exhibit.query.items()})
+        assert opened.figures and not (opened.app.warning or opened.app.error), lesson.name
+        assert opened.facts.get("Distinct maxima") != "1"
+        if "x" in exhibit.data:
+            np.testing.assert_allclose(opened.table("Data"), exhibit.data)

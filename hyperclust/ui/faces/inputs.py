@@ -1,50 +1,61 @@
-"""The Faces page's data: rendered or uploaded, each with the code that makes it again."""
+"""The Faces page's images: rendered or uploaded."""
 
-import zipfile
 from dataclasses import dataclass
-from io import BytesIO
 
 import numpy as np
+import pandas as pd
 import streamlit as st
-from PIL import Image
 
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.image_set import ImageSet
-from hyperclust.io.image_sets import read_images
+from hyperclust.io.columns import PointTable
+from hyperclust.io.image_sets import read_images, to_zip
 from hyperclust.io.images import IMAGE_SUFFIXES
-from hyperclust.ui import controls, frame
-from hyperclust.ui.controls import Preset
-from hyperclust.ui.state import plain, remember
+from hyperclust.ui import controls, frame, settings, uploads
+from hyperclust.ui.datasets import Dataset
+from hyperclust.ui.parameters import Knobs
+from hyperclust.ui.state import counted, plain, remember
 
-PRESETS = {
-    "Four people, ten strangers": Preset("Each person is found, and the strangers are left out."),
-    "No shadows": Preset(
-        "Without shadows or noise, a face fills a 3-D subspace exactly: s₄ is zero.",
-        {"shadows": False, "noise": 0.0, "view": "Quadruple"},
-    ),
-    "Harsh light": Preset("Deep shadows break the 3-D model; growth still finds the people.", {"angle": 75}),
-    "Only strangers": Preset("Nobody appears twice, and nothing is found.", {"people": 0, "outliers": 40}),
-    "Cores only": Preset(
-        "The paper's method: a cluster is a maximizer's support, and nothing is added.",
-        {"refine": False, "sigma": "0.02", "epsilon": "1/10"},
-    ),
-    "Failure: drowned in noise": Preset(
-        "When noise outweighs what sets people apart, no group is significant.", {"noise": 0.3}
-    ),
-}
+MAX_DIMENSION = 5
+SLOTS = [f"image{place}" for place in range(1, MAX_DIMENSION + 2)]
 
 
 @dataclass(frozen=True)
-class FaceScene:
-    """The images to cluster, a cheap cache key for them, and the Python that sets `faces` to them."""
+class FaceInputs:
+    """What the controls ask for. The dataset's code also sets `faces`."""
 
     faces: ImageSet
-    key: object
-    code: str
+    dataset: Dataset
+    knobs: Knobs
+    dimension: int
 
 
-def rendered_scene() -> FaceScene:
-    """Draw the controls of the synthetic faces, and render them."""
+def read() -> FaceInputs:
+    """Draw the controls."""
+    method = st.container(gap="xsmall")
+    controls.section("Data")
+    source = controls.choice("Images", "source", ["generate", "upload"], help="Synthetic faces, or yours.")
+    faces, code, file_ids = _rendered() if source == "generate" else _uploaded()
+    settings.reset_with(file_ids, "sigma", "epsilon")
+    settings.reset_with((file_ids, faces.names), "start", "cluster", *SLOTS)
+    with method:
+        controls.section("Method")
+        knobs = Knobs.draw((0.001, 0.3), min(len(faces.names), 40), "all of the person's images")
+        dimension = controls.slider(
+            "Subspace dimension",
+            "dimension",
+            1,
+            MAX_DIMENSION,
+            3,
+            help="A hyperedge holds one image more than this.",
+        )
+    names = pd.DataFrame({"name": faces.names})
+    table = PointTable("faces", names, [], faces.rows, np.ones(len(names), bool), faces.labels)
+    dataset = Dataset(table, f"{code}\npoints = faces.rows", file_ids, ("faces.zip", lambda: to_zip(faces)))
+    return FaceInputs(faces, dataset, knobs, dimension)
+
+
+def _rendered() -> tuple[ImageSet, str, tuple[str, ...]]:
     counts = _counts()
     angle = controls.slider("Light angle", "angle", 0, 90, 45, help="The most degrees from frontal.")
     noise = controls.slider(
@@ -56,32 +67,33 @@ def rendered_scene() -> FaceScene:
     faces = remember(
         "faces", call, lambda: make_faces(*counts, max_angle=angle, noise=noise, shadows=shadows, seed=seed)
     )
-    return FaceScene(faces, call, f"from hyperclust.datasets.faces import make_faces\n\nfaces = {call}")
+    return faces, f"from hyperclust.datasets.faces import make_faces\nfaces = {call}", ()
 
 
-def uploaded_scene() -> FaceScene | None:
-    """Draw the uploader and read its files; None while there are none."""
-    folder = controls.toggle("A whole folder", "folder", help="Pick a folder, with its subfolders.")
-    files = st.file_uploader(
+def _uploaded() -> tuple[ImageSet, str, tuple[str, ...]]:
+    files = uploads.files(
         "Images, or a zip of them",
+        "images",
         [*IMAGE_SUFFIXES, "zip"],
-        accept_multiple_files="directory" if folder else True,
-        key=f"_images_{folder}",
-        help="Aligned faces in one pose. A folder for each person gives the truth. Only you see the files.",
+        folder=controls.toggle("A whole folder", "folder", help="Pick a folder, with its subfolders."),
+        help="Aligned faces in one pose. A folder or a zip for each person gives the truth.",
     )
+    # The script reads a folder from disk, and there an archive inside it is left alone.
+    files = [file for file in files if not ("/" in file.name and file.name.lower().endswith(".zip"))]
     if not files:
-        return None
-    identity = [file.file_id for file in files]
+        raise frame.NothingYetError("There are no images yet. Upload images, a folder or a zip of them.")
+    file_ids = tuple(file.id for file in files)
     with frame.working("Reading"):
-        faces = remember(
-            "images", identity, lambda: read_images((f.name, f.getvalue()) for f in files), keep=1
-        )
+        faces = remember("images", file_ids, lambda: read_images((f.name, f.data) for f in files), keep=1)
     height, width = faces.images.shape[1:]
-    st.caption(f"Read {len(faces.images):,} images of {width} × {height} pixels, after shrinking.")
+    unknown = " Nothing says who is who, so there is no F and no sample." * (faces.labels is None)
+    st.caption(
+        f"Read {counted(len(faces.images), 'image')} of {width} × {height} pixels, after shrinking.{unknown}"
+    )
     for note in faces.notes:
         st.warning(plain(note))
     paths = sorted({file.name.split("/")[0] for file in files})
-    code = f"from hyperclust.io.image_sets import read_image_set\n\nfaces = read_image_set(*{paths!r})"
+    code = f"from hyperclust.io.image_sets import read_image_set\nfaces = read_image_set(*{paths!r})"
     if faces.angles is not None:
         angle = controls.slider(
             "Light angle", "limit", 0, 130, 52, help="Keep the lights this near to frontal."
@@ -92,7 +104,7 @@ def uploaded_scene() -> FaceScene | None:
     ):
         counts, seed = _counts(), controls.seed()
         faces, code = faces.draw(*counts, seed=seed), f"{code}.draw(*{counts}, seed={seed})"
-    return FaceScene(faces, (identity, code), code)
+    return faces, code, file_ids
 
 
 def _counts() -> tuple[int, int, int]:
@@ -101,15 +113,3 @@ def _counts() -> tuple[int, int, int]:
         controls.slider("Images per person", "images", 4, 40, 10, help="Each under another light."),
         controls.slider("Strangers", "outliers", 0, 60, 10, help="Other people, who appear once each."),
     )
-
-
-def as_zip(faces: ImageSet) -> bytes:
-    """The thumbnails as PNG files in their order, with a folder for each person, as an upload takes them."""
-    buffer = BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for row, image in enumerate(faces.images):
-            label = None if faces.labels is None else faces.labels[row]
-            folder = "images" if label is None else f"stranger{row}" if label < 0 else f"person{label:03}"
-            with archive.open(f"{folder}/{row:04}.png", "w") as file:
-                Image.fromarray(np.rint(255 * image).astype(np.uint8)).save(file, "PNG")
-    return buffer.getvalue()

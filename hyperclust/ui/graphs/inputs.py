@@ -1,42 +1,44 @@
-"""The controls that choose a graph, and the graph that they give."""
+"""The Graphs page's data: a graph, or for the dense submatrix a matrix."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-import joblib
-import pandas as pd
-import streamlit as st
+from scipy import sparse
 
 from hyperclust import limits
 from hyperclust.affinities.adjacency import Adjacency
 from hyperclust.affinities.hypergraph import Hypergraph, as_adjacency, as_hypergraph
 from hyperclust.arrays import Floats, Indices
-from hyperclust.datasets.graphs import CLASSICS, GraphScene, classic_graph, make_communities
+from hyperclust.datasets.graphs import (
+    CLASSICS,
+    SENTENCES,
+    GraphScene,
+    classic_graph,
+    document_terms,
+    make_communities,
+)
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.io.graphs import FORMATS, read_graph
-from hyperclust.io.hif import to_hif
+from hyperclust.io.matrices import NamedMatrix, read_matrix
 from hyperclust.plots.networks import node_positions
-from hyperclust.plots.theme import Figure
-from hyperclust.ui import controls
-from hyperclust.ui.exports import exports
-from hyperclust.ui.state import plain, remember
+from hyperclust.ui import controls, frame, settings, uploads
+from hyperclust.ui.state import remember
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 PLANTED, UPLOAD = "Planted communities", "Your own file"
 
 
 @dataclass(frozen=True)
-class Source:
-    """A graph on the page. `code` is Python that makes it again as `graph`; `key` identifies it."""
+class GraphInputs:
+    """A graph on the page. `code` sets `graph`."""
 
     graph: Hypergraph
     truth: Indices | None
     code: str
-    key: str
-    uploaded: bool
+    file_id: str
 
     @cached_property
     def pairs(self) -> Adjacency:
@@ -46,44 +48,49 @@ class Source:
     def positions(self) -> Floats | None:
         return node_positions(self.pairs)
 
-    def remember(self, slot: str, settings: Any, compute: Callable[[], Result]) -> Result:
-        return remember(slot, (self.key, settings), compute)
-
-    def explain(self, notes: tuple[str, ...] = ()) -> None:
-        """Say how the graph was read, or give a result's fuller `notes`, and how to read the picture."""
-        size = f"{len(self.graph.nodes):,} nodes and {len(self.graph.weights):,} edges."
-        lines = [size, *(notes or self.pairs.notes)]
-        if self.positions is None:
-            lines.append(
-                "Too large to draw, so it is shown as its adjacency matrix, sorted by group: "
-                "stronger cells hold more edges, and small groups are enlarged."
-            )
-        st.caption(plain(" ".join(lines)))
-
-    def offer(self, figure: Figure, table: Callable[[], pd.DataFrame], imports: str, code: str) -> None:
-        """The downloads. `code` goes on from `graph`, using the names in `imports`."""
-        files = {"Data": ("graph.hif.json", lambda: to_hif(self.graph)), "Result": ("groups.csv", table)}
-        script = f"from hyperclust import {imports}\n{self.code}\n{code}\n"
-        exports(files=files, figure=figure, script=script, uploaded=self.uploaded)
+    def remember(self, slot: str, given: object, compute: Callable[[], Value]) -> Value:
+        with frame.working():
+            return remember(slot, (self.code, self.file_id, given), compute)
 
 
-def graph_controls() -> Callable[[], Source]:
-    """Draw the controls. The graph is made when asked for, so that a bad file leaves them all in place."""
-    name = controls.choice(
-        "Graph",
-        "graph",
-        [PLANTED, *CLASSICS, UPLOAD],
-        menu=True,
-        help="A generated graph, one of networkx's classics, or a file of yours.",
+@dataclass(frozen=True)
+class MatrixInputs:
+    """A matrix on the page. `code` sets `matrix` to its values."""
+
+    matrix: NamedMatrix
+    code: str
+    uploaded: bool
+
+
+def read_graph_inputs() -> GraphInputs:
+    """Draw the controls of a graph."""
+    help = "A generated graph, one of networkx's classics, or a file of yours."
+    name = controls.choice("Graph", "graph", [PLANTED, *CLASSICS, UPLOAD], menu=True, help=help)
+    make, code, file_id = _uploaded() if name == UPLOAD else _planted() if name == PLANTED else _classic(name)
+    settings.reset_with((code, file_id), "lambda", "step")
+    settings.reset_with((name, file_id), "epsilon", "conductance")
+    with frame.working("Reading"):
+        inputs = remember("graph", (code, file_id), lambda: GraphInputs(*make(), code, file_id), keep=1)
+    graph = inputs.graph
+    if len(graph.nodes) > limits.PAGE_NODES or len(graph.weights) > limits.PAGE_EDGES:
+        raise TooLargeError(
+            f"The page takes up to {limits.PAGE_NODES:,} nodes and {limits.PAGE_EDGES:,} edges, and this "
+            f"graph has {len(graph.nodes):,} and {len(graph.weights):,}. Use the command line."
+        )
+    if not graph.weights.any():
+        raise InputError("The graph has no edges, so it has no dense groups.")
+    return inputs
+
+
+def _classic(name: str) -> tuple[Callable[[], GraphScene], str, str]:
+    weight = (
+        "weight"
+        if controls.toggle("Use weights", "weights", True, help="Off, every edge counts 1.")
+        else None
     )
-    if name == UPLOAD:
-        return _upload_controls()
-    if name == PLANTED:
-        return _planted_controls()
-    weight = _weight_toggle()
     code = (
         "from hyperclust.affinities.hypergraph import as_hypergraph\n"
-        "from hyperclust.datasets.graphs import classic_graph\n\n"
+        "from hyperclust.datasets.graphs import classic_graph\n"
         f"graph = as_hypergraph(classic_graph({name!r}).graph, {weight!r})"
     )
 
@@ -91,19 +98,11 @@ def graph_controls() -> Callable[[], Source]:
         graph, labels = classic_graph(name)
         return GraphScene(as_hypergraph(graph, weight), labels)
 
-    return lambda: _source(make, code)
+    return make, code, ""
 
 
-def _weight_toggle() -> str | None:
-    return (
-        "weight"
-        if controls.toggle("Use weights", "weights", True, help="Off, every edge counts 1.")
-        else None
-    )
-
-
-def _planted_controls() -> Callable[[], Source]:
-    settings: dict[str, Any] = {
+def _planted() -> tuple[Callable[[], GraphScene], str, str]:
+    given: dict[str, Any] = {
         "n_communities": controls.slider("Communities", "count", 0, 10, 4, help="How many are planted."),
         "size": controls.slider("Nodes in each", "size", 3, 100, 14, help="The size of each community."),
         "inside": controls.slider(
@@ -125,59 +124,69 @@ def _planted_controls() -> Callable[[], Source]:
         ),
         "seed": controls.seed(),
     }
-    arguments = ", ".join(f"{name}={value!r}" for name, value in settings.items())
+    arguments = ", ".join(f"{name}={value!r}" for name, value in given.items())
     code = (
-        "from hyperclust.datasets.graphs import make_communities\n\n"
+        f"from hyperclust.datasets.graphs import make_communities\n"
         f"graph = make_communities({arguments}).graph"
     )
-    return lambda: _source(lambda: make_communities(**settings), code)
+    return lambda: make_communities(**given), code, ""
 
 
-def _upload_controls() -> Callable[[], Source]:
-    file = st.file_uploader(
+def _uploaded() -> tuple[Callable[[], GraphScene], str, str]:
+    file = uploads.one_file(
         "Graph or hypergraph",
-        key="_graph_file",
+        "graph",
         help="An edge list (text, CSV or xlsx), GML, GraphML, Pajek, Matrix Market, one hyperedge a line, "
         "or HIF. It may be gzipped.",
     )
+    settings.of_page().lasting.update(("format", "weight"))
     format = controls.choice(
         "Format", "format", FORMATS, menu=True, help="Three numbers on each line can be edges or hyperedges."
     )
-    column = st.text_input(
-        "Weights",
-        "weight",
-        max_chars=80,
-        key="weight",
-        bind="query-params",
-        help="The column or attribute that holds them. Leave it empty to count every edge as 1.",
+    help = "The column or attribute that holds them. Leave it empty to count every edge as 1."
+    weight = controls.text("Weights", "weight", "weight", limit=80, help=help).strip() or None
+    if file is None:
+        raise frame.NothingYetError("Upload a graph or hypergraph, or choose one of the examples.")
+    code = (
+        f"from hyperclust.io.graphs import read_graph\n{uploads.READ_BYTES}\n"
+        f"graph = read_graph({file.code}, {format!r}, weight={weight!r})"
     )
-    controls.record("weight", column, "weight", "at most 80 characters")
-    weight = column.strip() or None
+    return lambda: GraphScene(read_graph(file.data, file.name, format, weight=weight), None), code, file.id
 
-    def load() -> Source:
-        if file is None:
-            raise InputError("Upload a graph or hypergraph, or choose one of the examples.")
+
+def read_matrix_inputs() -> MatrixInputs:
+    """Draw the controls of a matrix."""
+    help = "The words of some sentences, a graph's adjacency matrix, or a matrix of yours."
+    kind = controls.choice("Matrix", "matrix", ["Words", "Graph", "File"], help=help)
+    if kind == "Graph":
+        pairs = (inputs := read_graph_inputs()).pairs
         code = (
-            "from hyperclust.io.graphs import read_graph\nfrom hyperclust.io.text import read_bytes\n\n"
-            f"graph = read_graph(read_bytes({file.name!r}), {file.name!r}, {format!r}, weight={weight!r})"
+            f"from hyperclust.affinities.hypergraph import as_adjacency\n{inputs.code}\n"
+            f"matrix = as_adjacency(graph).matrix"
         )
-        return _source(
-            lambda: GraphScene(read_graph(file.getvalue(), file.name, format, weight=weight), None),
-            code,
-            file.file_id,
+        return MatrixInputs(
+            NamedMatrix(pairs.matrix, pairs.nodes, pairs.nodes, pairs.notes), code, bool(inputs.file_id)
         )
-
-    return load
-
-
-def _source(make: Callable[[], GraphScene], code: str, file_id: str = "") -> Source:
-    key = joblib.hash((code, file_id))
-    source = remember("graph", key, lambda: Source(*make(), code, key, bool(file_id)), keep=1)
-    if len(source.graph.nodes) > limits.PAGE_NODES or len(source.graph.weights) > limits.PAGE_EDGES:
-        raise TooLargeError(
-            f"The page takes up to {limits.PAGE_NODES:,} nodes and {limits.PAGE_EDGES:,} edges, and this "
-            f"graph has {len(source.graph.nodes):,} and {len(source.graph.weights):,}. Use the command line."
+    if kind == "Words":
+        help = "One on each line. Each is a row of the matrix."
+        text = controls.text("Sentences", "sentences", SENTENCES, height=230, help=help)
+        common = controls.toggle("Keep common words", "common", help="English words such as *the* and *in*.")
+        counts, documents, words = document_terms(text, common_words=common)
+        code = (
+            f"from hyperclust.datasets.graphs import document_terms\n"
+            f"matrix = document_terms({text!r}, common_words={common})[0]"
         )
-    if not source.graph.weights.any():
-        raise InputError("The graph has no edges, so it has no dense groups.")
-    return source
+        return MatrixInputs(NamedMatrix(sparse.csr_array(counts), documents, words), code, False)
+    file = uploads.one_file(
+        "Matrix", "matrix", help="Matrix Market, .npy, or a table that may name its rows and columns."
+    )
+    if file is None:
+        raise frame.NothingYetError("Upload a matrix, or choose the words or a graph.")
+    code = (
+        f"from hyperclust.io.matrices import read_matrix\n{uploads.READ_BYTES}\n"
+        f"matrix = read_matrix({file.code}).values"
+    )
+    with frame.working("Reading"):
+        return MatrixInputs(
+            remember("matrix", file.id, lambda: read_matrix(file.data, file.name), keep=1), code, True
+        )

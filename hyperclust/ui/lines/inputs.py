@@ -1,60 +1,58 @@
-"""The Lines page's data: generated, drawn or uploaded, each with the code that makes it again."""
+"""The Lines page's points: generated, drawn or uploaded."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import streamlit as st
 
 from hyperclust.affinities.registry import generated, kind_of
-from hyperclust.arrays import Floats, Indices
+from hyperclust.arrays import Floats
 from hyperclust.datasets.points import make_scene
 from hyperclust.datasets.strokes import make_drawing
-from hyperclust.io.columns import PointTable
-from hyperclust.ui import controls
-from hyperclust.ui.controls import Preset
+from hyperclust.ui import controls, settings
+from hyperclust.ui.datasets import Dataset, own_table
 from hyperclust.ui.lines.drawing import drawing_controls
-from hyperclust.ui.uploads import table_code, table_upload
-
-PRESETS = {
-    "The paper's scene": Preset("Three lines among 60 outliers, found with nothing told."),
-    "Mostly outliers": Preset("Over three points in four are clutter, and stay grey.", {"outliers": 300}),
-    "Pure noise": Preset("Nothing is there, and nothing is found.", {"count": 0, "outliers": 200}),
-    "Cores only": Preset(
-        "The paper's method: a cluster is a maximizer's support, and nothing is added.",
-        {"refine": False, "sigma": "0.02", "epsilon": "1/30"},
-    ),
-    "A poor start": Preset(
-        "From a random prior, the exchange still climbs to a line. Press Play.",
-        {"view": "Convergence", "prior": "poor", "sigma": "0.04", "epsilon": "1/25"},
-    ),
-    "Many lines": Preset(
-        "The count is found too.", {"count": 8, "points": 60, "outliers": 500, "noise": 0.005}
-    ),
-    "Circles": Preset("Any three points lie on a circle, so four vote.", {"shape": "circles", "points": 50}),
-    "Planes": Preset("The same solver in space. Drag to turn it.", {"shape": "planes", "points": 80}),
-    "Draw your own": Preset("Drag on the picture to add a third side.", {"source": "draw", "outliers": 30}),
-    "Failure: drowned lines": Preset(
-        "Lines this sparse and noisy are no denser than chance, and are missed.",
-        {"points": 15, "noise": 0.04, "outliers": 300},
-    ),
-}
+from hyperclust.ui.parameters import Knobs
 
 
 @dataclass(frozen=True)
-class PointScene:
-    """The points to cluster, and the Python that sets `points` to them and gives each row's label."""
+class PointInputs:
+    """What the controls ask for."""
 
-    data: PointTable
-    code: str
-    labels_code: str = "labels"
+    dataset: Dataset
+    affinity: str
+    knobs: Knobs
+    is_drawn: bool
 
 
-def point_scene(source: str, shape: str) -> PointScene | None:
-    """Draw the controls of a source of data, and return its scene; None while no file is uploaded."""
-    affinity = generated()[shape]
+def read() -> PointInputs:
+    """Draw the controls."""
+    method = st.container(gap="xsmall")
+    controls.section("Data")
+    shapes = generated()
+    shape = controls.choice(
+        "Look for", "shape", list(shapes), help="The shape that a cluster lies on.", menu=len(shapes) > 3
+    )
+    affinity = shapes[shape]
+    kind = kind_of(affinity)
+    in_plane = kind.scenes is not None and kind.scenes.dimension == 2
+    sources = ["generate", "draw", "upload"] if in_plane else ["generate", "upload"]
+    source = controls.choice("Points", "source", sources, help="A random scene, or your own.")
     if source == "upload":
-        data = table_upload("Table of points", "_points_file", kind_of(affinity).columns)
-        return None if data is None else PointScene(data, *table_code(data))
-    if source == "draw":
+        dataset = own_table("Table of points", "points", kind.columns, fewest=2)
+        scale = _scale_of(dataset.table.points)
+        sigmas = 1e-4 * scale, 0.3 * scale
+    else:
+        dataset, sigmas = _scene(affinity, shape, source == "draw"), (0.001, 0.3)
+    settings.reset_with(dataset.file_ids and dataset.key, "sigma", "epsilon", "start")
+    with method:
+        controls.section("Method")
+        knobs = Knobs.draw(sigmas, min(len(dataset.table.points), 200), "the shape's full membership")
+    return PointInputs(dataset, affinity, knobs, source == "draw")
+
+
+def _scene(affinity: str, shape: str, is_drawn: bool) -> Dataset:
+    if is_drawn:
         drawing = drawing_controls()
     else:
         count = controls.slider(
@@ -71,32 +69,28 @@ def point_scene(source: str, shape: str) -> PointScene | None:
         0.01,
         step=0.001,
         format="%.3f",
-        help="The standard deviation of each coordinate.",
+        help="Each coordinate's standard deviation.",
     )
     outliers = controls.slider(
         "Outliers", "outliers", 0, 1000, 60, step=10, help="Points spread evenly over the scene."
     )
     seed = controls.seed()
     arguments = f"{size}, {outliers}, {noise}, seed={seed}"
-    if source == "draw":
-        return PointScene(
-            _as_table(*make_drawing(drawing, size, outliers, noise, seed=seed)),
-            "from hyperclust.datasets.strokes import make_drawing\n\n"
-            f"points, _ = make_drawing({drawing!r}, {arguments})",
+    if is_drawn:
+        code = (
+            f"from hyperclust.datasets.strokes import make_drawing\n"
+            f"points, _ = make_drawing({drawing!r}, {arguments})"
         )
+        return Dataset.of("points", *make_drawing(drawing, size, outliers, noise, seed=seed), code)
     scene = make_scene(affinity, count, size, outliers, noise, seed=seed)
-    return PointScene(
-        _as_table(scene.points, scene.labels),
-        f"from hyperclust.datasets.points import make_scene\n\n"
-        f"points = make_scene({affinity!r}, {count}, {arguments}).points",
+    code = (
+        f"from hyperclust.datasets.points import make_scene\n"
+        f"points = make_scene({affinity!r}, {count}, {arguments}).points"
     )
+    return Dataset.of("points", scene.points, scene.labels, code)
 
 
-def _as_table(points: Floats, labels: Indices) -> PointTable:
-    return PointTable.of("points.csv", list("xyz")[: points.shape[1]], points, labels)
-
-
-def scale_of(points: Floats) -> float:
+def _scale_of(points: Floats) -> float:
     """The power of ten nearest to the points' spread, which sets the range of the σ_d slider."""
     sample = points[:: 1 + len(points) // 5000]
     spread = np.ptp(np.quantile(sample, [0.05, 0.95], axis=0), axis=0).max() if len(sample) else 0

@@ -1,6 +1,7 @@
-"""The Matching page's data controls: a built-in shape, or one or two silhouettes or tables."""
+"""The Matching page's two point sets: from a built-in shape, or from one or two silhouettes or tables."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,21 +18,23 @@ from hyperclust.datasets.shapes import (
     outline,
     unit_size,
 )
+from hyperclust.io.contours import along, landmarks, landmarks_like
 from hyperclust.io.images import IMAGE_SUFFIXES
 from hyperclust.io.pairs import Side, read_side
-from hyperclust.ui import controls, frame
+from hyperclust.ui import controls, frame, settings, uploads
+from hyperclust.ui.datasets import pick_columns, table_file
+from hyperclust.ui.parameters import Knobs
 from hyperclust.ui.state import remember
-from hyperclust.ui.uploads import table_upload
+from hyperclust.ui.uploads import Upload
+
+# Two sets of so many make few enough candidates for every method.
+LANDMARKS = 40
+_ROLES = ("source", "target")
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
-    """What the page matches.
-
-    Attributes:
-        scene: The truth, where the page made the target itself.
-        code: Python that defines `source` and `target`.
-    """
+class Pairing:
+    """Two sets, which `code` names `source` and `target`. `scene` is the truth, where the page knows it."""
 
     source: Side
     target: Side
@@ -40,75 +43,125 @@ class Inputs:
     uploaded: bool
 
 
-def data_controls() -> Inputs:
-    """Draw the controls and return their two point sets. Until a file comes, the built-in shape stands in."""
+@dataclass(frozen=True)
+class MatchingInputs:
+    """What the controls ask for. `told` says whether the methods get the true det A."""
+
+    sets: Pairing
+    knobs: Knobs
+    told: bool
+
+
+def read() -> MatchingInputs:
+    """Draw the controls."""
+    method = st.container(gap="xsmall")
     controls.section("Shape")
-    kind = controls.choice(
-        "Data",
-        "data",
-        ["built-in", "images", "tables"],
-        help="Upload one silhouette or table to match it with a distorted copy, or two to match them.",
-    )
-    uploads = [] if kind == "built-in" else _images() if kind == "images" else _tables()
-    if kind != "built-in" and not uploads:
-        st.caption("Until a file is read, a built-in shape stands in.")
-    if len(uploads) == 2:
-        return Inputs(uploads[0], uploads[1], None, _spelled_out(uploads[0].points, uploads[1].points), True)
-    if uploads and uploads[0].outline is None:
-        return _distorted_table(uploads[0])
-
-    shape: Any = uploads[0].outline if uploads else None
-    if shape is None:
-        shape = controls.choice(
-            "Outline",
-            "shape",
-            SHAPES,
-            menu=True,
-            help="Points are drawn on it at random. The method sees only the points.",
+    help = "Upload one silhouette or table to match it with a distorted copy, or two to match them."
+    kind = controls.choice("Data", "data", ["built-in", "images", "tables"], help=help)
+    sets = _built_in() if kind == "built-in" else _from_images() if kind == "images" else _from_tables()
+    area = np.ptp(sets.source.points, axis=0).max() ** 2
+    with method:
+        controls.section("Method")
+        most = min(len(sets.source.points), len(sets.target.points))
+        knobs = Knobs.draw(
+            (0.0002 * area, 0.3 * area), most, "every pair that its map explains, and test it against chance"
         )
-    count = controls.slider(
-        "Points", "points", 6, 200, 20, help="$n$ points a side make $n^2$ candidate matches."
-    )
-    settings, spelled = _distortion(count)
-    scene = make_matching(shape, count, **settings)
-    curve = unit_size(shape if uploads else outline(shape))
+        told = sets.scene is not None and controls.toggle(
+            "Tell it det A", "told", help="Give the methods the true ratio of areas, as the paper does."
+        )
+    return MatchingInputs(sets, knobs, told)
+
+
+def _new_source(identity: object) -> None:
+    """σ_d is in the source's units of area."""
+    settings.reset_with(identity, "sigma", "epsilon", "start")
+
+
+def _built_in() -> Pairing:
+    _new_source(None)
+    help = "Points are drawn on it at random. The method sees only the points."
+    shape, count = controls.choice("Outline", "shape", SHAPES, menu=True, help=help), _count("points", 20)
+    arguments, spelled = _distortion(count)
+    scene, curve = make_matching(shape, count, **arguments), unit_size(outline(shape))
     code = (
-        "from hyperclust.datasets.shapes import affine_map, make_matching\n\n"
-        f"scene = make_matching({shape!r}, {count}, {spelled})\nsource, target = scene.source, scene.target"
-        if not uploads
-        else _spelled_out(scene.source, scene.target)
+        "from hyperclust.datasets.shapes import affine_map, make_matching\n"
+        "from hyperclust.io.pairs import Side\n"
+        f"scene = make_matching({shape!r}, {count}, {spelled})\n"
+        "source, target = Side.of(scene.source), Side.of(scene.target)"
     )
-    image = curve @ scene.transform[:2, :2].T + scene.transform[:2, 2]
-    return Inputs(Side.of(scene.source, curve), Side.of(scene.target, image), scene, code, bool(uploads))
+    return Pairing(
+        Side.of(scene.source, curve), Side.of(scene.target, _mapped(curve, scene)), scene, code, False
+    )
 
 
-def _images() -> list[Side]:
-    sides = []
-    for role in ("Source", "Target"):
-        file = st.file_uploader(
-            f"{role} silhouette", IMAGE_SUFFIXES, help="One figure, light on dark or dark on light."
+def _from_images() -> Pairing:
+    help = "One figure, light on dark or dark on light."
+    files = [
+        uploads.one_file(f"{role.title()} silhouette", f"{role} image", IMAGE_SUFFIXES, help=help)
+        for role in _ROLES
+    ]
+    _new_source(_needed(files[0], "silhouette").id)
+    read = (
+        remember("silhouette", file.id, partial(read_side, file.data, file.name)) for file in files if file
+    )
+    curves = [side.outline for side in read if side.outline is not None]
+    if len(curves) == 2:
+        marks = landmarks(curves[0], _count("landmarks", LANDMARKS))
+        return _spelled_out(Side.of(marks, curves[0]), Side.of(landmarks_like(curves[1], marks), curves[1]))
+    places = np.random.default_rng(0).random(_count("points", 20))
+    return _distorted(Side.of(along(curves[0], places), curves[0]))
+
+
+def _from_tables() -> Pairing:
+    # Both uploaders come first, so that a refused source leaves the target's in place.
+    places = [st.container(gap="xsmall") for _ in _ROLES]
+    files, sides = [], []
+    for role, place in zip(_ROLES, places, strict=True):
+        with place:
+            files.append(table_file(f"{role.title()} points", f"{role} table"))
+    first = _needed(files[0], "table")
+    for role, place, file in zip(_ROLES, places, files, strict=True):
+        with place:
+            sides += [Side.from_table(pick_columns(file, 2, role=role).table)] if file else []
+    _new_source((first.id, sides[0].points))
+    return _spelled_out(sides[0], sides[1]) if len(sides) == 2 else _distorted(sides[0])
+
+
+def _needed(source: Upload | None, noun: str) -> Upload:
+    if source is None:
+        raise frame.NothingYetError(
+            f"There is no source yet. Upload a {noun} to match it with a distorted copy, or with a "
+            f"target of yours."
         )
-        if file is not None:
-            read = partial(read_side, file.getvalue(), file.name)
-            with frame.messages():
-                sides.append(remember(f"{role} image", file.file_id, read, keep=1))
-    return sides
+    return source
 
 
-def _tables() -> list[Side]:
-    sides = []
-    for role in ("source", "target"):
-        with frame.messages():
-            if table := table_upload(f"{role.title()} points", role, 2, labels=False):
-                sides.append(Side.from_table(table))
-    return sides
+def _count(key: str, default: int) -> int:
+    return controls.slider(
+        "Points", key, 6, 200, default, help="$n$ points a side make $n^2$ candidate matches."
+    )
 
 
-def _distorted_table(source: Side) -> Inputs:
-    settings, _ = _distortion(len(source.points))
-    settings["noise"] *= np.ptp(source.points, axis=0).max()
-    scene = distort(source.points, **settings)
-    return Inputs(source, Side.of(scene.target), scene, _spelled_out(scene.source, scene.target), True)
+def _mapped(curve: Floats | None, scene: MatchingScene) -> Floats | None:
+    return None if curve is None else curve @ scene.transform[:2, :2].T + scene.transform[:2, 2]
+
+
+def _distorted(source: Side) -> Pairing:
+    arguments, _ = _distortion(len(source.points))
+    arguments["noise"] *= np.ptp(source.points, axis=0).max()
+    scene = distort(source.points, **arguments)
+    return replace(_spelled_out(source, Side.of(scene.target, _mapped(source.outline, scene))), scene=scene)
+
+
+def _spelled_out(source: Side, target: Side) -> Pairing:
+    """The script holds the points themselves, since the two files may have one name."""
+    sides = "\n".join(
+        f"{role} = Side(np.array({side.points.tolist()}), np.array({side.rows.tolist()}))"
+        for role, side in zip(_ROLES, (source, target), strict=True)
+    )
+    return Pairing(
+        source, target, None, f"import numpy as np\nfrom hyperclust.io.pairs import Side\n{sides}", True
+    )
 
 
 def _distortion(count: int) -> tuple[dict[str, Any], str]:
@@ -123,19 +176,19 @@ def _distortion(count: int) -> tuple[dict[str, Any], str]:
     clutter = controls.slider(
         "Clutter", "clutter", 0, 100, 0, help="How many of the target's points are replaced by random ones."
     )
-    settings: dict[str, Any] = {
+    arguments: dict[str, Any] = {
         "noise": noise,
         "n_clutter": min(clutter, count - int(occlusion * count)),
         "occlusion": occlusion,
         "seed": controls.seed(1),
     }
-    spelled = _arguments(settings)
+    spelled = _arguments(arguments)
     controls.section("Affine map")
     if (
         controls.choice("Map", "map", ["sliders", "random"], help="Set it below, or draw it from the seed.")
         == "random"
     ):
-        return settings, spelled
+        return arguments, spelled
     parts: dict[str, Any] = {
         "rotation": controls.slider(
             "Rotation", "rotation", -180, 180, 30, step=5, help="In degrees, anticlockwise."
@@ -151,14 +204,10 @@ def _distortion(count: int) -> tuple[dict[str, Any], str]:
         ),
         "mirror": controls.toggle("Mirror", "mirror", help=r"A mirror image has $\det A < 0$."),
     }
-    return settings | {
+    return arguments | {
         "transform": affine_map(**parts)
     }, f"{spelled}, transform=affine_map({_arguments(parts)})"
 
 
-def _arguments(values: dict[str, Any]) -> str:
+def _arguments(values: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in values.items())
-
-
-def _spelled_out(source: Floats, target: Floats) -> str:
-    return f"\nsource = {source.tolist()!r}\ntarget = {target.tolist()!r}"

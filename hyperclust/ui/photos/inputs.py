@@ -1,162 +1,226 @@
-"""The Photos page's data: examples, uploads and generated matches, each with the code that makes it again."""
+"""The Photos page's data: one photo's edge points, or the matches between two views."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.outlines import SHORTEST_OUTLINE
 from hyperclust.datasets.photos import PAIRS, PHOTOS, example_pair, example_photo
-from hyperclust.datasets.views import make_motions, make_walls
+from hyperclust.datasets.views import TwoViewScene, make_motions, make_walls
 from hyperclust.errors import InputError
-from hyperclust.io.columns import PointTable
 from hyperclust.io.edges import EDGE_SIDE, Edges, edge_points
 from hyperclust.io.features import FEATURE_SIDE, Features, find_features, match_features
-from hyperclust.io.images import IMAGE_SUFFIXES, decode_image
-from hyperclust.plots.photos import View, blank_views, photo_view
-from hyperclust.ui import controls, frame
-from hyperclust.ui.state import remember
-from hyperclust.ui.uploads import table_code, table_upload
+from hyperclust.io.images import IMAGE_SUFFIXES, Photo, read_photo
+from hyperclust.plots.photos import Backdrop, blank_views, photo_view
+from hyperclust.ui import controls, frame, settings, uploads
+from hyperclust.ui.datasets import Dataset, own_table
+from hyperclust.ui.parameters import Knobs, epsilon_slider, sigma_slider
+from hyperclust.ui.state import counted, remember
 
 _EXAMPLE_HELP = "The photographs are those that are installed with scikit-image."
-_UPLOAD_HELP = "JPEG, PNG and the like, straight from a phone. Only you see the file."
+_UPLOAD_HELP = "JPEG, PNG and the like, straight from a phone."
 _FRAMES = "Each match is drawn twice: where it lies in the first view, and in the second."
-_READING = "from hyperclust.io.images import decode_image\nfrom hyperclust.io.text import read_bytes\n"
+_READING = f"from hyperclust.io.images import read_photo\n{uploads.READ_BYTES}"
 
 
 @dataclass(frozen=True)
-class EdgeScene:
-    """One photograph and its edge points. `code` sets `edges`."""
+class OneViewTask:
+    """Shapes in one photo. Its table has a row for each of the `pieces`."""
 
-    view: View
+    affinity: str
+    pieces: str
+    about: str
+
+
+@dataclass(frozen=True)
+class TwoViewTask:
+    """Structures between two views, and the generator whose scenes hold some `things`."""
+
+    affinity: str
+    make: Callable[..., TwoViewScene]
+    thing: str
+
+
+TASKS: dict[str, OneViewTask | TwoViewTask] = {
+    "lines": OneViewTask(
+        "line",
+        "Segments",
+        "Triplets of edge points vote for lines, which are cut into segments where the edge breaks off.",
+    ),
+    "circles": OneViewTask(
+        "circle",
+        "Circles",
+        "Quadruples of edge points vote for circles, which are bold where the edge was seen.",
+    ),
+    "planes": TwoViewTask("homography", make_walls, "wall"),
+    "motions": TwoViewTask("fundamental", make_motions, "object"),
+}
+
+
+@dataclass(frozen=True)
+class EdgeInputs:
+    """One photo and its edge points, which `code` sets. σ_d and `shortest` are in the file's pixels."""
+
+    task: OneViewTask
+    photo: Photo
+    backdrop: Backdrop
     edges: Edges
     code: str
+    file_ids: tuple[str, ...]
     caption: str
-    uploaded: bool
+    knobs: Knobs
+    shortest: int
 
 
 @dataclass(frozen=True)
-class MatchScene:
-    """Two views and their matches. `code` sets `points`, and `labels_code` gives each row's label."""
+class MatchInputs:
+    """Two views and their matches, in the files' pixels."""
 
-    views: Sequence[View]
-    data: PointTable
-    code: str
+    task: TwoViewTask
+    backdrops: Sequence[Backdrop]
+    dataset: Dataset
     caption: str
-    uploaded: bool
-    labels_code: str = "labels"
+    knobs: Knobs
+    links: bool
 
 
-def edge_scene(shape: str) -> EdgeScene | None:
-    """Draw the controls for one photograph, and return its scene; None while no file is uploaded."""
-    source = controls.choice("Photo", "source", ["example", "upload"], help="A built-in photo, or your own.")
-    if source == "example":
-        key = controls.choice("Example", "photo", list(PHOTOS), menu=True, help=_EXAMPLE_HELP)
-        photo, caption = example_photo(key), f"Photograph: {PHOTOS[key][1]}, from scikit-image."
-        code = f"from hyperclust.datasets.photos import example_photo\n\nphoto = example_photo({key!r})"
+def read() -> EdgeInputs | MatchInputs:
+    """Draw the controls."""
+    controls.section("Data")
+    help = "Lines and circles need one photo. Planes and motions need two views of one scene."
+    task = TASKS[controls.choice("Look for", "find", list(TASKS), menu=True, help=help)]
+    return _one_view(task) if isinstance(task, OneViewTask) else _two_views(task)
+
+
+def _pixels_note(photos: Sequence[Photo]) -> str:
+    sizes = " and ".join("{} × {}".format(*photo.size) for photo in photos)
+    return f"Coordinates are your pixels, upright, {sizes}, with y down."
+
+
+def _one_view(task: OneViewTask) -> EdgeInputs:
+    file_ids: tuple[str, ...] = ()
+    if (
+        controls.choice("Photo", "source", ["example", "upload"], help="A built-in photo, or your own.")
+        == "example"
+    ):
+        name = controls.choice("Example", "photo", list(PHOTOS), menu=True, help=_EXAMPLE_HELP)
+        photo, caption = Photo.of(example_photo(name)), f"Photograph: {PHOTOS[name][1]}, from scikit-image."
+        code = (
+            "from hyperclust.datasets.photos import example_photo\nfrom hyperclust.io.images import Photo\n"
+            f"photo = Photo.of(example_photo({name!r}))"
+        )
+    elif file := uploads.one_file("Your photo", "photo", IMAGE_SUFFIXES, help=_UPLOAD_HELP):
+        photo = remember("photo", file.id, lambda: read_photo(file.data, file.name, EDGE_SIDE), keep=1)
+        caption, file_ids = _pixels_note([photo]), (file.id,)
+        code = f"{_READING}\nphoto = read_photo({file.code}, {EDGE_SIDE})"
     else:
-        file = st.file_uploader("Your photo", IMAGE_SUFFIXES, key="_photo_file", help=_UPLOAD_HELP)
-        if file is None:
-            return None
-        key = file.file_id
-        photo = remember("photo", key, lambda: _decoded(file, EDGE_SIDE), keep=1)
-        caption = f"Pixels are those of the photo as analysed, upright, {photo.shape[1]} × {photo.shape[0]}."
-        code = f"{_READING}\nname = {file.name!r}\nphoto = {_decoding(EDGE_SIDE)}"
+        raise frame.NothingYetError(
+            "There is no photo yet. Upload one with straight or round edges: a building, or coins."
+        )
+    backdrop = remember("backdrop", (code, file_ids), lambda: photo_view(photo))
+    settings.reset_with((code, file_ids), "start")
+    settings.reset_with(("one view", file_ids), "sigma", "epsilon", "shortest")
     count = controls.slider(
         "Edge points", "edges", 500, 6000, 3000, step=500, help="More find fainter edges, and take longer."
     )
-    blur = controls.slider(
-        "Smoothing",
-        "blur",
-        0.6,
-        4.0,
-        1.2,
-        step=0.2,
-        format="%.1f px",
-        help="Removes texture finer than this.",
+    help = f"Removes texture finer than this, in a copy of at most {EDGE_SIDE:,} pixels a side."
+    blur = controls.slider("Smoothing", "blur", 0.6, 4.0, 1.2, step=0.2, format="%.1f px", help=help)
+    code += (
+        "\nfrom hyperclust.io.edges import edge_points\n"
+        f"edges = edge_points(photo.pixels, {task.affinity!r}, max_points={count}, blur={blur})"
     )
     edges = remember(
-        "edges", (key, shape, count, blur), lambda: edge_points(photo, shape, max_points=count, blur=blur)
+        "edges",
+        (code, file_ids),
+        lambda: edge_points(photo.pixels, task.affinity, max_points=count, blur=blur),
     )
-    code += f"\nedges = edge_points(photo, {shape!r}, max_points={count}, blur={blur})"
-    view = remember("view", key, lambda: photo_view(photo))
-    return EdgeScene(
-        view, edges, f"from hyperclust.io.edges import edge_points\n{code}", caption, source == "upload"
+    controls.section("Method")
+    knobs = Knobs(sigma_slider(0.1 * photo.zoom, 5 * photo.zoom, "px"), epsilon_slider(100))
+    low, high, usual = (5 * round(length * photo.zoom / 5) for length in (SHORTEST_OUTLINE, 300, 40))
+    help = "Hide a line or circle with less edge along it than this."
+    shortest = controls.slider(
+        "Shortest outline", "shortest", low, high, usual, step=5, format="%d px", help=help
     )
+    return EdgeInputs(task, photo, backdrop, edges, code, file_ids, caption, knobs, shortest)
 
 
-def match_scene(affinity: str) -> MatchScene | None:
-    """Draw the controls for two views, and return their scene; None while files are missing."""
-    sources = ["example", "upload", "table", "generate"]
+def _two_views(task: TwoViewTask) -> MatchInputs:
+    help = "A built-in pair, your two photos, your table of matches, or matches with a known truth."
     source = controls.choice(
-        "Views",
-        "views",
-        sources,
-        menu=True,
-        help="A built-in pair, your two photos, your table of matches, or matches with a known truth.",
+        "Views", "views", ["example", "upload", "table", "generate"], menu=True, help=help
     )
-    if source == "table":
-        return _from_table()
-    if source == "generate":
-        return _generated(affinity)
-    if source == "example":
-        key = controls.choice("Example", "pair", list(PAIRS), menu=True, help=_EXAMPLE_HELP)
-        with frame.working("Finding features"):
-            views, features = _analysed_example(key)
-        caption = f"{PAIRS[key]}."
-        code = f"from hyperclust.datasets.photos import example_pair\n\nphotos = example_pair({key!r})"
+    if source in ("example", "upload"):
+        dataset, backdrops, caption = _matched(source == "upload")
     else:
-        files = st.file_uploader(
-            "Your two photos",
-            IMAGE_SUFFIXES,
-            accept_multiple_files=True,
-            key="_pair_files",
-            help=_UPLOAD_HELP,
+        dataset = (
+            _generated(task)
+            if source == "generate"
+            else own_table("Table of matches: x1, y1, x2, y2", "matches", 4)
         )
+        backdrops, caption = blank_views(dataset.table.points), _FRAMES
+    settings.reset_with(dataset.key, "start")
+    settings.reset_with(("two views", dataset.file_ids), "sigma", "epsilon", "shortest")
+    controls.section("Method")
+    zoom = max((backdrop.photo.zoom for backdrop in backdrops if backdrop.photo), default=1)
+    most = min(len(dataset.table.points), 100)
+    knobs = Knobs.draw((0.1 * zoom, 30 * zoom), most, "all the matches that obey its matrix", "px")
+    links = controls.toggle("Join the matches", "links", help="Draw a line from view to view for each.")
+    return MatchInputs(task, backdrops, dataset, caption, knobs, links)
+
+
+def _matched(uploaded: bool) -> tuple[Dataset, list[Backdrop], str]:
+    file_ids: tuple[str, ...] = ()
+    if uploaded:
+        files = uploads.files("Your two photos", "pair", IMAGE_SUFFIXES, help=_UPLOAD_HELP)
         if len(files) > 2:
             raise InputError(f"There are {len(files)} photos. Remove all but two.")
         if len(files) < 2:
-            return None
-        key = " ".join(file.file_id for file in files)
-        with frame.working("Finding features"):
-            views, features = remember(
-                "features", key, lambda: _analysed([_decoded(file, FEATURE_SIDE) for file in files]), keep=1
+            raise frame.NothingYetError(
+                f"Upload {counted(2 - len(files), 'more photo' if files else 'photo')}: two views of "
+                "one scene, taken a few steps apart or after things have moved."
             )
-        sizes = " and ".join("{:.0f} × {:.0f}".format(*view.size) for view in views)
-        caption = f"Pixels are those of the photos as analysed, upright, {sizes}."
-        code = f"{_READING}\nnames = {[file.name for file in files]!r}\n"
-        code += f"photos = [{_decoding(FEATURE_SIDE)} for name in names]"
-    ratio = controls.slider(
-        "Match ratio",
-        "ratio",
-        0.5,
-        1.0,
-        0.85,
-        step=0.05,
-        help="A match must be this much closer in looks than the runner-up. At 1, many wrong ones get in.",
+        file_ids = tuple(file.id for file in files)
+        with frame.working("Finding features"):
+            photos, backdrops, features = remember(
+                "features",
+                file_ids,
+                lambda: _analysed([read_photo(f.data, f.name, FEATURE_SIDE) for f in files]),
+                keep=1,
+            )
+        caption = _pixels_note(photos)
+        code = (
+            f"{_READING}\n"
+            f"photos = [{', '.join(f'read_photo({file.code}, {FEATURE_SIDE})' for file in files)}]"
+        )
+    else:
+        name = controls.choice("Example", "pair", list(PAIRS), menu=True, help=_EXAMPLE_HELP)
+        with frame.working("Finding features"):
+            photos, backdrops, features = _analysed_example(name)
+        caption = f"{PAIRS[name]}."
+        code = (
+            "from hyperclust.datasets.photos import example_pair\nfrom hyperclust.io.images import Photo\n"
+            f"photos = [Photo.of(pixels) for pixels in example_pair({name!r})]"
+        )
+    help = "A match must be this much closer in looks than the runner-up. At 1, many wrong ones get in."
+    ratio = controls.slider("Match ratio", "ratio", 0.5, 1.0, 0.85, step=0.05, help=help)
+    code += (
+        "\nimport numpy as np\nfrom hyperclust.io.features import find_features, match_features\n"
+        f"found = match_features(*(find_features(photo.pixels) for photo in photos), ratio={ratio})\n"
+        "points = np.hstack([photos[0].in_file(found[:, :2]), photos[1].in_file(found[:, 2:])])"
     )
-    matches = remember("matches", (key, ratio), lambda: match_features(features[0], features[1], ratio))
-    code = f"from hyperclust.io.features import find_features, match_features\n{code}"
-    code += f"\npoints = match_features(*map(find_features, photos), ratio={ratio})"
-    return MatchScene(views, _as_table(matches), code, caption, source == "upload")
+    found = remember("matches", (code, file_ids), lambda: match_features(features[0], features[1], ratio))
+    points = np.hstack([photos[0].in_file(found[:, :2]), photos[1].in_file(found[:, 2:])])
+    return Dataset.of("matches", points, None, code, file_ids), backdrops, caption
 
 
-def _from_table() -> MatchScene | None:
-    data = table_upload("Table of matches: x1, y1, x2, y2", "_matches_file", 4)
-    if data is None:
-        return None
-    if len(data.columns) != 4:
-        raise InputError(f"A match has the 4 coordinates x1, y1, x2, y2; {len(data.columns)} are chosen.")
-    code, labels_code = table_code(data)
-    return MatchScene(blank_views(data.points), data, code, _FRAMES, True, labels_code)
-
-
-def _generated(affinity: str) -> MatchScene:
-    make, noun = (make_walls, "wall") if affinity == "homography" else (make_motions, "object")
-    count = controls.slider(f"Number of {noun}s", "count", 0, 6, 3, help="With none, every match is random.")
+def _generated(task: TwoViewTask) -> Dataset:
+    count = controls.slider(
+        f"Number of {task.thing}s", "count", 0, 6, 3, help="With none, every match is random."
+    )
     size = controls.slider(
-        f"Matches per {noun}", "points", 10, 200, 60, help="The size of each true cluster."
+        f"Matches per {task.thing}", "points", 10, 200, 60, help="The size of each true cluster."
     )
     noise = controls.slider(
         "Noise",
@@ -171,30 +235,20 @@ def _generated(affinity: str) -> MatchScene:
     outliers = controls.slider(
         "Mismatches", "outliers", 0, 1000, 60, step=10, help="Each joins two random places."
     )
-    seed = controls.seed()
-    scene = make(count, size, outliers, noise, seed=seed)
-    code = f"from hyperclust.datasets.views import {make.__name__}\n\n"
-    code += f"points = {make.__name__}({count}, {size}, {outliers}, {noise}, seed={seed}).points"
-    return MatchScene(blank_views(scene.points), _as_table(scene.points, scene.labels), code, _FRAMES, False)
+    seed, name = controls.seed(), task.make.__name__
+    scene = task.make(count, size, outliers, noise, seed=seed)
+    code = (
+        f"from hyperclust.datasets.views import {name}\n"
+        f"points = {name}({count}, {size}, {outliers}, {noise}, seed={seed}).points"
+    )
+    return Dataset.of("matches", scene.points, scene.labels, code)
 
 
-def _as_table(matches: Floats, truth: Indices | None = None) -> PointTable:
-    return PointTable.of("matches.csv", ["x1", "y1", "x2", "y2"], matches, truth)
-
-
-def _analysed(photos: Sequence[Floats]) -> tuple[list[View], list[Features]]:
-    return [photo_view(photo) for photo in photos], [find_features(photo) for photo in photos]
+def _analysed(photos: list[Photo]) -> tuple[list[Photo], list[Backdrop], list[Features]]:
+    return photos, [photo_view(photo) for photo in photos], [find_features(photo.pixels) for photo in photos]
 
 
 @st.cache_resource(max_entries=len(PAIRS), show_spinner=False)
-def _analysed_example(name: str) -> tuple[list[View], list[Features]]:
+def _analysed_example(name: str) -> tuple[list[Photo], list[Backdrop], list[Features]]:
     """The examples are the same for everyone, so a class shares the work."""
-    return _analysed(example_pair(name))
-
-
-def _decoded(file: UploadedFile, side: int) -> Floats:
-    return decode_image(file.getvalue(), file.name, colour=True, max_side=side)
-
-
-def _decoding(side: int) -> str:
-    return f"decode_image(read_bytes(name), name, colour=True, max_side={side})"
+    return _analysed(list(map(Photo.of, example_pair(name))))

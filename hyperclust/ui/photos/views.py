@@ -1,171 +1,168 @@
-"""What the Photos page shows: the outlines in one photograph, or the planes and motions between two."""
+"""The Photos page's views: of the outlines in one photograph, or of the planes and motions between two."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 
-from hyperclust import AffinityClustering
 from hyperclust.affinities.registry import kind_of
-from hyperclust.arrays import Floats, Indices
-from hyperclust.clustering.outlines import find_outlines
-from hyperclust.errors import InputError
-from hyperclust.io.writing import to_json
-from hyperclust.metrics import f_measure, misclassification
-from hyperclust.plots.photos import View, matches_figure, outlines_figure, stage
+from hyperclust.clustering.outlines import Outlines, find_outlines
+from hyperclust.io.results import outlines_table
+from hyperclust.metrics import misclassification
+from hyperclust.plots.photos import matches_figure, outlines_figure, stage
 from hyperclust.plots.pictures import dots_picture
-from hyperclust.plots.theme import Figure
-from hyperclust.ui import frame, views
-from hyperclust.ui.comparison import four_methods
-from hyperclust.ui.exports import exports
-from hyperclust.ui.parameters import AutoSlider
-from hyperclust.ui.photos.inputs import EdgeScene, MatchScene
+from hyperclust.ui import comparison, convergence, fitting, frame
+from hyperclust.ui.charts import Chart
+from hyperclust.ui.datasets import Dataset
+from hyperclust.ui.photos.inputs import EdgeInputs, MatchInputs
 from hyperclust.ui.state import remember
-
-OUTLINE_SCRIPT = """from hyperclust.clustering.outlines import find_outlines
-{scene}
-found = find_outlines(
-    edges.points, edges.normals, {shape!r}, sigma={sigma!r}, epsilon={epsilon!r}, random_state=0
-).at_least({shortest})
-print("cluster", *found.labels, sep="\\n")
-"""
-MATCH_SCRIPT = """from hyperclust import AffinityClustering
-{scene}
-labels = AffinityClustering(
-    {affinity!r}, sigma={sigma!r}, epsilon={epsilon!r}, refine={refine}, random_state=0
-).fit_predict(points)
-print("cluster", *{labels}, sep="\\n")
-"""
-_EXPLAINED = {
-    "line": "Triplets of edge points vote for lines, which are cut into segments where the edge breaks off.",
-    "circle": "Quadruples of edge points vote for circles, which are bold where the edge was seen.",
-}
-
-
-def show_outlines(
-    scene: EdgeScene, shape: str, sigma: AutoSlider, epsilon: AutoSlider, shortest: int
-) -> None:
-    """Find the lines or circles in one photograph, and draw the open view."""
-    points, normals = scene.edges.points, scene.edges.normals
-    settings: dict[str, Any] = {"sigma": sigma.value, "epsilon": epsilon.value}
-    key = (points, shape, settings)
-    view, tab = frame.views(["Result", "Convergence", "Maxima"])
-    found = None
-    with tab, frame.messages(), frame.working() as progress:
-        found = remember(
-            "outlines", key, lambda: find_outlines(points, normals, shape, progress=progress, **settings)
-        ).at_least(shortest)
-    figure = outlines_figure(scene.view, points, found, width=_width())
-    with tab, frame.messages():
-        if view == "Result" or found is None:
-            frame.chart(figure, "main")
-        if found is None:
-            return
-        sigma.show(found.fit.sigma_)
-        epsilon.show(found.fit.epsilon_)
-        if view == "Result":
-            segments = {"Segments": len(found.table())} if shape == "line" else {}
-            counts = {"Edge points": f"{len(points):,}", "Ungrouped": f"{(found.labels < 0).sum():,}"}
-            frame.facts({f"{shape.title()}s": len(found.outlines), **segments, **counts})
-            st.caption(f"{_EXPLAINED[shape]} {scene.caption}")
-        else:
-            batch = points[: len(found.fit.labels_)]
-            figure = _inside(view, key, found.fit, batch, scene.view, found.fit.labels_)
-            st.caption(f"This is the first round, on {len(batch)} points of the best edges.")
-    table = pd.DataFrame(np.hstack([points, normals]), columns=["x", "y", "normal_x", "normal_y"])
-    exports(
-        files={
-            "Data": ("edges.csv", lambda: table),
-            "Result": ("clusters.csv", lambda: table.assign(cluster=found.labels)),
-            "Segments" if shape == "line" else "Circles": (f"{shape}s.csv", found.table),
-        },
-        figure=figure,
-        script=OUTLINE_SCRIPT.format(scene=scene.code, shape=shape, shortest=shortest, **settings),
-        uploaded=scene.uploaded,
-    )
-
-
-def show_matches(
-    scene: MatchScene, affinity: str, sigma: AutoSlider, epsilon: AutoSlider, refine: bool, links: bool
-) -> None:
-    """Find the planes or moving objects among the matches, and draw the open view."""
-    points, truth = scene.data.points, scene.data.truth
-    noun = kind_of(affinity).noun.title()
-    settings: dict[str, Any] = {"sigma": sigma.value, "epsilon": epsilon.value, "refine": refine}
-    key = (points, affinity, settings)
-    view, tab = frame.views(["Result", "Convergence", "Maxima", "Comparison"])
-    fit = None
-    with tab, frame.messages(), frame.working() as progress:
-        if len(points) < (order := getattr(kind_of(affinity).make, "order", 0)):
-            raise InputError(
-                f"There are only {len(points)} matches, and {order} vote at a time. "
-                "The two views must show the same textured things, from not too far apart."
-            )
-        estimator = AffinityClustering(affinity, progress=progress, **settings)
-        fit = remember("fit", key, lambda: estimator.fit(points))
-    labels, clusters = views.recoloured(fit, truth) if fit else (np.full(len(points), -1), {})
-    figure = matches_figure(
-        points, labels, scene.views, noun=noun, links=links, stacked=frame.narrow(), width=_width()
-    )
-    with tab, frame.messages():
-        if view == "Result" or fit is None:
-            frame.chart(figure, "main")
-        if fit is None:
-            return
-        sigma.show(fit.sigma_)
-        epsilon.show(fit.epsilon_)
-        if view == "Result":
-            counts = {"Matches": f"{len(points):,}", "Ungrouped": f"{(labels < 0).sum():,}"}
-            frame.facts({f"{noun}s": len(fit.clusters_), **counts, **_scores(truth, labels)})
-            st.caption(f"{kind_of(affinity).about} {scene.caption}")
-            views.cluster_table(clusters)
-        elif view == "Comparison":
-            four_methods(
-                points,
-                fit,
-                lambda labels, _: matches_figure(points, labels, scene.views[:1], width=300),
-                truth=truth,
-                across=2 if truth is None else 3,
-            )
-        else:
-            figure = _inside(view, key, fit, points, scene.views[0], labels)
-    matrices = [
-        {"cluster": label, "matrix": each.model and each.model.matrix}
-        for label, each in enumerate(fit.clusters_)
-    ]
-    exports(
-        files={
-            "Data": ("matches.csv", lambda: scene.data.table),
-            "Result": ("clusters.csv", lambda: scene.data.labelled(fit.labels_)),
-            "Matrices": ("matrices.json", lambda: to_json(matrices)),
-        },
-        figure=figure,
-        script=MATCH_SCRIPT.format(scene=scene.code, labels=scene.labels_code, affinity=affinity, **settings),
-        uploaded=scene.uploaded,
-    )
-
-
-def _inside(view: str, key: Any, fit: Any, points: Floats, photo: View, labels: Indices) -> Figure:
-    """One ascent played over the photograph, or the maxima of all starts."""
-    if view == "Maxima":
-        with frame.working("Climbing from every start"):
-            return views.maxima(remember("maxima", key, lambda: fit.maxima(max_starts=100)), labels)
-    return views.replay(
-        key,
-        points,
-        fit,
-        lambda trace, start: dots_picture(trace, points, start=start, layout=stage([photo])[0]),
-        fit.objective_.order,
-    )
-
-
-def _scores(truth: Indices | None, labels: Indices) -> dict[str, str]:
-    if truth is None:
-        return {}
-    wrong = misclassification(truth, labels)
-    return {"Misclassified": f"{wrong:.1%}", "F against the truth": f"{f_measure(truth, labels):.2f}"}
+from hyperclust.ui.view import Table, View, script
 
 
 def _width() -> int:
     return 360 if frame.narrow() else 1000
+
+
+def _outlines(inputs: EdgeInputs) -> tuple[Outlines, str]:
+    """Every outline, however short, and the Python that sets `found` to them."""
+    edges, knobs, zoom, shape = inputs.edges, inputs.knobs, inputs.photo.zoom, inputs.task.affinity
+    sigma, epsilon = "auto" if knobs.sigma.value == "auto" else knobs.sigma.value / zoom, knobs.epsilon.value
+    code = (
+        f"from hyperclust.clustering.outlines import find_outlines\n{inputs.code}\n"
+        f"found = find_outlines(edges.points, edges.normals, {shape!r}, sigma={sigma!r}, epsilon={epsilon!r})"
+    )
+    with frame.working() as progress:
+        found = remember(
+            "outlines",
+            (code, inputs.file_ids),
+            lambda: find_outlines(
+                edges.points, edges.normals, shape, progress=progress, sigma=sigma, epsilon=epsilon
+            ),
+        )
+    knobs.sigma.used, knobs.epsilon.used = zoom * (found.fit.sigma_ or 0), found.fit.epsilon_
+    return found, code
+
+
+def _edges_table(inputs: EdgeInputs) -> pd.DataFrame:
+    columns = np.hstack([inputs.photo.in_file(inputs.edges.points), inputs.edges.normals])
+    return pd.DataFrame(columns, columns=["x", "y", "normal_x", "normal_y"])
+
+
+def outlines(inputs: EdgeInputs) -> View:
+    (found, code), task, shortest = _outlines(inputs), inputs.task, inputs.shortest / inputs.photo.zoom
+    found = found.at_least(shortest)
+    edges, pieces = _edges_table(inputs), outlines_table(found, inputs.photo)
+    plural = f"{kind_of(task.affinity).noun}s"
+    return View(
+        [Chart("main", outlines_figure(inputs.backdrop, inputs.edges.points, found, width=_width()))],
+        {
+            "Data": ("edges.csv", lambda: edges),
+            "Result": ("clusters.csv", lambda: edges.assign(cluster=found.labels)),
+            task.pieces: (f"{plural}.csv", lambda: pieces),
+        },
+        script(code, f'print("cluster", *found.at_least({shortest}).labels, sep="\\n")'),
+        {
+            plural.title(): len(found.outlines),
+            task.pieces: len(pieces),
+            "Edge points": len(edges),
+            "Ungrouped": int((found.labels < 0).sum()),
+        },
+        notes=[f"{task.about} {inputs.caption}"],
+        tables=[Table(lambda: pieces.round(2), f"{task.pieces} in numbers")] if len(pieces) else [],
+        uploaded=bool(inputs.file_ids),
+    )
+
+
+def _first_round(inputs: EdgeInputs) -> tuple[fitting.Fitted, str]:
+    """The fit of the best edges' points, and a note that says so."""
+    found, code = _outlines(inputs)
+    count, edges = len(found.fit.labels_), _edges_table(inputs)
+    code += f"\nmodel, points = found.fit, edges.points[:{count}]"
+    dataset = Dataset.of("edges", inputs.edges.points[:count], None, code, inputs.file_ids)
+    dataset = replace(dataset, download=("edges.csv", lambda: edges))
+    note = (
+        f"This is the first round, on {count} points of the best edges. Its clusters are not yet the "
+        f"outlines."
+    )
+    return fitting.Fitted(dataset, found.fit, code, inputs.knobs, "point"), note
+
+
+def outlines_played(inputs: EdgeInputs) -> View:
+    fitted, note = _first_round(inputs)
+    places, layout = inputs.photo.in_file(fitted.dataset.table.points), stage([inputs.backdrop])[0]
+    return convergence.of_fit(
+        fitted, lambda trace, start: dots_picture(trace, places, start=start, layout=layout), note
+    )
+
+
+def outlines_maxima(inputs: EdgeInputs) -> View:
+    fitted, note = _first_round(inputs)
+    return fitting.maxima(fitted, 100, note)
+
+
+def _fit(inputs: MatchInputs) -> fitting.Fitted:
+    advice = "The two views must show the same textured things, from not too far apart."
+    return fitting.fit(inputs.dataset, inputs.task.affinity, inputs.knobs, "match", advice=advice)
+
+
+def matches(inputs: MatchInputs) -> View:
+    table, kind, labels = (
+        inputs.dataset.table,
+        kind_of(inputs.task.affinity),
+        (fitted := _fit(inputs)).model.labels_,
+    )
+    figure = matches_figure(
+        table.points,
+        labels,
+        inputs.backdrops,
+        like=table.truth,
+        numbers=table.rows,
+        links=inputs.links,
+        stacked=frame.narrow(),
+        width=_width(),
+    )
+    facts: dict[str, object] = {"Matches": len(labels)}
+    if table.truth is not None:
+        facts["Misclassified"] = f"{misclassification(table.truth, labels):.1%}"
+    return fitting.result(
+        fitted,
+        Chart("main", figure),
+        notes=[kind.about, inputs.caption],
+        plural=f"{kind.noun.title()}s",
+        models="Matrices",
+        more_facts=facts,
+    )
+
+
+def matches_played(inputs: MatchInputs) -> View:
+    table, layout = inputs.dataset.table, stage(inputs.backdrops[:1])[0]
+    return convergence.of_fit(
+        _fit(inputs),
+        lambda trace, start: dots_picture(
+            trace, table.points, start=start, layout=layout, numbers=table.rows
+        ),
+    )
+
+
+def matches_maxima(inputs: MatchInputs) -> View:
+    return fitting.maxima(_fit(inputs), 100)
+
+
+def compared(inputs: MatchInputs) -> View:
+    table = inputs.dataset.table
+    return comparison.compare(
+        _fit(inputs),
+        lambda labels, _, like: matches_figure(
+            table.points, labels, inputs.backdrops[:1], like=like, numbers=table.rows, width=300
+        ),
+        across=2 if table.truth is None else 3,
+    )
+
+
+ONE_VIEW = {"Result": outlines, "Convergence": outlines_played, "Maxima": outlines_maxima}
+TWO_VIEWS = {
+    "Result": matches,
+    "Convergence": matches_played,
+    "Maxima": matches_maxima,
+    "Comparison": compared,
+}

@@ -1,118 +1,126 @@
-"""A sweep on the page: run as the visitor watches, scrubbed, opened cell by cell, and written as a script."""
+"""A sweep on the page: its chart, whose cells open their scenes, its strip and its table."""
 
-import time
-from collections.abc import Callable, Mapping
-from contextlib import closing
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from functools import partial
 
-import joblib
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from hyperclust import AffinityClustering
-from hyperclust.affinities.registry import generated
 from hyperclust.methods import METHODS
 from hyperclust.plots.strip import strip_figure
-from hyperclust.plots.sweeps import MEASURES, spelled
-from hyperclust.plots.theme import Figure
+from hyperclust.plots.sweeps import MEASURES, spelled, sweep_figure
+from hyperclust.sweeps import summarize
 from hyperclust.sweeps.claims import verdicts
 from hyperclust.sweeps.parameters import LABELS
-from hyperclust.sweeps.plan import Key, Plan
-from hyperclust.sweeps.running import stream
-from hyperclust.sweeps.tasks import Outcome, OwnData
-from hyperclust.ui import controls, frame
-from hyperclust.ui.sensitivity.inputs import Request
+from hyperclust.sweeps.plan import Key
+from hyperclust.sweeps.tasks import Outcome
+from hyperclust.ui import controls, frame, view
+from hyperclust.ui.charts import Chart
+from hyperclust.ui.sensitivity.inputs import OWN, SweepInputs
+from hyperclust.ui.sensitivity.running import run_live
 from hyperclust.ui.state import plain
+from hyperclust.ui.view import View
 
-REDRAW_SECONDS = 0.8
-# For each task: its page, the parameters that the page names otherwise, and its other settings.
+_MEASURE_HELP = (
+    r"$F = 2PR/(P+R)$ of each found cluster against its true one, averaged so that missed and spurious "
+    "clusters both cost. Stability is the F of the clusters in a random 80% of the rows against those in all."
+)
+# Tasks open on the Lines page but for these: their page, its names for some parameters, and other settings.
 _PAGES: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
-    **{shape: ("pages/1_Lines.py", {}, {"shape": shape}) for shape in generated()},
     "faces": ("pages/2_Faces.py", {"count": "people", "points": "images"}, {}),
     "matching": ("pages/3_Matching.py", {"outliers": "clutter"}, {"map": "random"}),
 }
 
 
-@dataclass
-class _Progress:
-    digest: str
-    outcomes: dict[Key, Outcome] = field(default_factory=dict)
-    stopped: bool = False
+def show(inputs: SweepInputs) -> None:
+    """Run the sweep, and draw what it has given so far."""
+    names = {MEASURES[measure]: measure for measure in inputs.plan.task.measures}
+    with st.container(width=360):
+        measure = names[controls.choice("Measure", "measure", list(names), help=_MEASURE_HELP)]
+    outcomes, place = run_live(inputs, partial(_chart, inputs, measure))
+    if outcomes:
+        with place:
+            view.show(_view(inputs, measure, outcomes))
 
 
-def run_live(plan: Plan, draw: Callable[[pd.DataFrame], Figure]) -> tuple[dict[Key, Outcome], DeltaGenerator]:
-    """Run what is left of the plan, redrawing as results arrive.
-
-    Returns the outcomes so far, and the place for what is drawn of them. The next sweep's first
-    chart takes that place, so that old results never show beside new ones.
-
-    Any click reruns the script, which ends the loop here. The outcomes stay with the visitor, so the
-    next run goes on from them, as does a return from a cell's page.
-    """
-    task = plan.task
-    data = (task.rows, task.affinity, task.truth, task.n_clusters) if isinstance(task, OwnData) else id(task)
-    digest = joblib.hash((data, plan.values, plan.methods, plan.trials, plan.seed, plan.count_given))
-    state = st.session_state.get("_sweep")
-    if state is None or state.digest != digest:
-        state = st.session_state["_sweep"] = _Progress(digest)
-    outcomes, total = state.outcomes, len(plan.runs())
-    status, chart = st.empty(), st.empty()
-    if len(outcomes) == total:
-        return outcomes, chart.container()
-
-    row = status.container(horizontal=True, vertical_alignment="center", wrap=False)
-    label, icon = ("Resume", "play_arrow") if state.stopped else ("Stop", "stop")
-    row.button(label, icon=f":material/{icon}:", on_click=setattr, args=(state, "stopped", not state.stopped))
-    bar = row.progress(len(outcomes) / total, f"{len(outcomes):,} of {total:,} runs")
-    if state.stopped:
-        return outcomes, chart.container()
-    due = time.monotonic() + REDRAW_SECONDS / 2
-    with closing(stream(plan, done=outcomes)) as arriving:
-        with frame.working("Starting"):
-            outcomes.update([next(arriving)])
-        for key, outcome in arriving:
-            outcomes[key] = outcome
-            if time.monotonic() > due:
-                began = time.monotonic()
-                bar.progress(len(outcomes) / total, f"{len(outcomes):,} of {total:,} runs")
-                with chart:
-                    frame.chart(draw(plan.table(outcomes)), f"so_far_{len(outcomes)}")
-                # A large table is drawn less often, so that drawing never takes over a tenth of the time.
-                due = began + max(REDRAW_SECONDS, 10 * (time.monotonic() - began))
-    status.empty()
-    return outcomes, chart.container()
+def _chart(inputs: SweepInputs, measure: str, results: pd.DataFrame, key: str) -> Chart:
+    axes = {name: inputs.plan.values[name] for name in inputs.axes}
+    figure = sweep_figure(results, measure, best_of=inputs.best_of, axes=axes, stacked=frame.narrow())
+    summary = summarize(results, measure, best_of=inputs.best_of)
+    return Chart(
+        key, figure, on_tap=None if inputs.task == OWN else lambda row: _open_cell(inputs, summary.iloc[row])
+    )
 
 
-def open_cell(request: Request, cell: Mapping[str, Any]) -> None:
+def _open_cell(inputs: SweepInputs, cell: pd.Series) -> None:
     """Go to the first trial's scene for a row of the summary, with the method's settings."""
-    page, renamed, settings = _PAGES[request.task]
-    values = {renamed.get(name, name): spelled(name, cell[name]) for name in request.plan.values}
+    plan, method = inputs.plan, METHODS[cell["method"]]
+    page, renamed, others = _PAGES.get(inputs.task, ("pages/1_Lines.py", {}, {"shape": inputs.task}))
+    values = {renamed.get(name, name): spelled(name, cell[name]) for name in plan.values}
     values["epsilon"] = values["epsilon"] if values["epsilon"] == "auto" else f"1/{values['epsilon']}"
-    method = METHODS[cell["method"]]
-    if not method.follows:
-        values |= {"sigma": "auto", "epsilon": "auto"}
-    values |= {"seed": str(request.plan.seed), "refine": str(method.fixed.get("refine", True)).lower()}
-    # Only the comparison runs the baselines, or tells a method the count.
-    is_ours = method.estimator is AffinityClustering
-    view = "Result" if is_ours and not request.plan.count_given else "Comparison"
-    if view == "Comparison" and request.task != "matching":
-        values["told"] = str(request.plan.count_given).lower()
-    st.switch_page(page, query_params=settings | values | {"view": view})
+    values |= dict.fromkeys({"sigma", "epsilon"} - set(method.follows), "auto")
+    values |= {"seed": str(plan.seed), "refine": str(method.fixed.get("refine", True)).lower()}
+    values["told"] = str(plan.count_given).lower()
+    # Only the comparison runs the other methods, or tells one the count.
+    if method.estimator is not AffinityClustering or plan.count_given:
+        values |= {"view": "Comparison"} | ({} if method.by_default else {"also": cell["method"]})
+    st.switch_page(page, query_params=others | values)
 
 
-def judge_claims(request: Request, summary: pd.DataFrame, finished: bool) -> None:
-    """Say whether each of the paper's claims held in the means on the screen."""
-    for verdict in verdicts(request.claims, summary, request.axes):
-        outcome = ":green-badge[Held]" if verdict.held else ":orange-badge[Did not hold]"
-        when = "Here" if finished else "So far"
-        st.markdown(f"{outcome} **{plain(verdict.claim)}** {when} {plain(verdict.numbers)}")
+def _view(inputs: SweepInputs, measure: str, outcomes: Mapping[Key, Outcome]) -> View:
+    plan = inputs.plan
+    results = plan.table(outcomes)
+    summary = summarize(results, measure, best_of=inputs.best_of)
+    finished, curves, warnings = len(results) == plan.n_rows, len(inputs.axes) == 1, []
+    if not finished:
+        warnings.append(
+            f"The sweep is unfinished: the chart and the downloads hold {len(results):,} of its "
+            f"{plan.n_rows:,} results."
+        )
+    if len(refused := results.loc[results["note"] != "", "note"]):
+        warnings.append(
+            f"{len(refused):,} of {len(results):,} runs were refused. The first: {refused.iloc[0]}"
+        )
+
+    def below() -> None:
+        for verdict in verdicts(inputs.claims if measure == "f" else (), summary, inputs.axes):
+            outcome = ":green-badge[Held]" if verdict.held else ":orange-badge[Did not hold]"
+            st.markdown(
+                f"{outcome} **{plain(verdict.claim)}** {'Here' if finished else 'So far'} "
+                f"{plain(verdict.numbers)}"
+            )
+        reading = (
+            "Bands are 95% confidence intervals of the mean."
+            if curves
+            else "A cell is the mean of its trials."
+        )
+        click = f"Click a {'point' if curves else 'cell'} to open its first trial's scene, seed {plan.seed}."
+        st.caption(reading if inputs.task == OWN else f"{reading} {click}")
+        name, tab = controls.tabs(["Strip", "Table"], key="below")
+        with tab:
+            if name == "Strip":
+                _strip(inputs, outcomes, summary)
+            else:
+                st.dataframe(_means_table(inputs, summary, measure), hide_index=True)
+
+    stem, mark = ("sweep", {}) if finished else ("sweep_partial", {"partial": True})
+    return View(
+        [_chart(inputs, measure, results, "sweep")],
+        {
+            "Result": (f"{stem}.csv", lambda: results.assign(**mark)),
+            "Means": (f"{stem}_means.csv", lambda: summary.assign(**mark)),
+        },
+        lambda: _script(inputs, None if finished else plan.finished_rows(outcomes)),
+        warnings=warnings,
+        extra=below,
+        uploaded=inputs.task == OWN,
+    )
 
 
-def strip(request: Request, outcomes: Mapping[Key, Outcome], summary: pd.DataFrame) -> None:
+def _strip(inputs: SweepInputs, outcomes: Mapping[Key, Outcome], summary: pd.DataFrame) -> None:
     """The first trial along the first axis. A map's strip follows one of its rows."""
-    plan, (name, *others) = request.plan, request.axes
+    plan, (name, *others) = inputs.plan, inputs.axes
     for other in others:
         rows = {spelled(other, value): value for value in plan.values[other]}
         with st.container(width=220):
@@ -127,32 +135,43 @@ def strip(request: Request, outcomes: Mapping[Key, Outcome], summary: pd.DataFra
         stop = stops.setdefault(caption, dict.fromkeys(plan.methods))
         stop[cell["method"]] = outcomes.get(plan.key(cell["method"], 0, cell))
     if stops:
-        frame.chart(strip_figure(stops, stacked=frame.narrow()), "strip", config={"displayModeBar": False})
+        Chart("strip", strip_figure(stops, stacked=frame.narrow()), toolbar=False).draw()
         st.caption(f"Drag the handle through the first trial's results. {plan.task.key}")
 
 
-def means_table(request: Request, summary: pd.DataFrame, measure: str) -> pd.DataFrame:
+def _means_table(inputs: SweepInputs, summary: pd.DataFrame, measure: str) -> pd.DataFrame:
     """A row for each cell and a column for each method, as "mean ± reach of the interval"."""
     rows: dict[tuple[str, ...], dict[str, str]] = {}
     for cell in summary.to_dict("records"):
-        place = {LABELS[axis]: spelled(axis, cell[axis]) for axis in request.axes}
+        place = {LABELS[axis]: spelled(axis, cell[axis]) for axis in inputs.axes}
         text = f"{cell['mean']:.3f}" if cell["trials"] else f"no {MEASURES[measure]}"
         text += f" ± {cell['high'] - cell['mean']:.3f}" if cell["trials"] > 1 else ""
-        text += f" at σ_d {cell['sigma']:g}" if request.best_of else ""
+        text += f" at σ_d {cell['sigma']:g}" if inputs.best_of else ""
         rows.setdefault(tuple(place.values()), place)[METHODS[cell["method"]].title] = text
     return pd.DataFrame(rows.values())
 
 
-def script(request: Request) -> str:
-    """Python that prints the same table of results."""
-    plan = request.plan
-    arguments = {name: values if len(values) > 1 else values[0] for name, values in plan.values.items()}
-    settings = {
+def _script(inputs: SweepInputs, rows: list[int] | None) -> str:
+    """Python that prints the same table of results: all of it, or these `rows`."""
+    plan = inputs.plan
+    arguments: dict[str, object] = {
+        name: values if len(values) > 1 else values[0] for name, values in plan.values.items()
+    }
+    arguments |= {
         "methods": plan.methods,
         "trials": plan.trials,
         "seed": plan.seed,
         "count_given": plan.count_given,
     }
-    lines = "".join(f"    {name}={value!r},\n" for name, value in (arguments | settings).items())
-    printing = 'print(results.to_csv(index=False), end="")'
-    return f"from hyperclust import sweep\n{request.source}\n{lines})\n{printing}\n"
+    lines = [f"    {name}={value!r}," for name, value in arguments.items()]
+    stop = (
+        []
+        if rows is None
+        else [
+            "# The sweep was stopped. Delete the next line for all of it.",
+            f"results = results.iloc[{rows}]",
+        ]
+    )
+    return view.script(
+        "from hyperclust import sweep", inputs.code, *lines, ")", *stop, view.printed("results")
+    )

@@ -1,0 +1,153 @@
+"""The rows that a page clusters, and a visitor's own table of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+import streamlit as st
+
+from hyperclust.arrays import Floats, Indices
+from hyperclust.errors import InputError
+from hyperclust.io.columns import PointTable, guess_columns, guess_labels, numeric_columns, select_points
+from hyperclust.io.tables import TABLE_SUFFIXES, read_numbered_table
+from hyperclust.ui import controls, frame, settings, uploads
+from hyperclust.ui.state import counted, plain, remember
+from hyperclust.ui.uploads import Upload
+from hyperclust.ui.view import File
+
+MAX_LABELS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows, and how a script gets the same.
+
+    Attributes:
+        code: Python that sets `points`. For a table from a file it also sets `table`, a `PointTable`.
+        file_ids: The uploads that the rows come from.
+        download: What the Data button gives, if not the table.
+        label_names: The true labels as the visitor's file spells them.
+    """
+
+    table: PointTable
+    code: str
+    file_ids: tuple[str, ...] = ()
+    download: File | None = None
+    label_names: Mapping[int, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, name: str, points: Floats, truth: Indices | None, code: str, file_ids: tuple[str, ...] = ()
+    ) -> "Dataset":
+        """Points or matches that come from no table."""
+        columns = ["x1", "y1", "x2", "y2"] if name == "matches" else ["x", "y", "z"]
+        columns += [f"column {place}" for place in range(len(columns) + 1, points.shape[1] + 1)]
+        return cls(PointTable.of(f"{name}.csv", columns[: points.shape[1]], points, truth), code, file_ids)
+
+    @property
+    def key(self) -> object:
+        """Tells these rows from any others, and is cheaper to hash than they are."""
+        return self.code, self.file_ids
+
+    @property
+    def data(self) -> File:
+        return self.download or (self.table.name, lambda: self.table.table)
+
+    @property
+    def rows_code(self) -> str:
+        """Python for `table.rows`."""
+        return "None" if self.table.numbers is None else "table.rows"
+
+    def labels_code(self, labels: str) -> str:
+        """Python for the `labels` of the points as one for each row of the table."""
+        return labels if self.table.numbers is None else f"table.everywhere({labels})"
+
+
+def table_file(label: str, slot: str) -> Upload | None:
+    """An uploader for a table."""
+    help = "One point a row. Columns named x, y, z are taken as the coordinates."
+    return uploads.one_file(label, slot, TABLE_SUFFIXES, help=help)
+
+
+def own_table(label: str, slot: str, width: int | None, *, fewest: int = 1) -> Dataset:
+    """An uploader with the pickers for its table's columns, and the rows that they give."""
+    if file := table_file(label, slot):
+        return pick_columns(file, width, fewest=fewest, stem=slot)
+    raise frame.NothingYetError(
+        f"There are no {slot} yet. Upload a table (CSV, text, xlsx or npy), one to a row."
+    )
+
+
+def pick_columns(
+    file: Upload, width: int | None, *, fewest: int = 1, stem: str = "points", role: str = ""
+) -> Dataset:
+    """The pickers for a table's columns, and the rows that they give.
+
+    Args:
+        width: How many coordinates are needed, if that is fixed. Otherwise there are at least `fewest`.
+        stem: The name under which Data downloads it.
+        role: Which of a page's two tables this is. Those have no true labels.
+    """
+    keys = (f"{role}_columns",) if role else ("columns", "truth", "outlier")
+    settings.of_page().lasting.update(keys)
+    settings.reset_with(file.id, *keys)
+    with frame.working("Reading"):
+        table, numbers = remember(
+            f"{role} table", file.id, lambda: read_numbered_table(file.data, file.name), keep=1
+        )
+    try:
+        guess = guess_columns(table, file.name, width=width)
+    except InputError:
+        guess = numeric_columns(table)[: width or 2]
+        if keys[0] not in settings.of_page().values:
+            st.info("The columns' names do not say which are the coordinates. Check the choice below.")
+    columns = controls.several(
+        "Coordinates",
+        keys[0],
+        list(table.columns),
+        guess,
+        help="The columns that place each point, in order.",
+    )
+    truth, outlier = (None, None) if role else _pick_labels(file, table, columns)
+    if len(columns) < fewest or len(columns) != (width or len(columns)):
+        needed = counted(width, "column") if width else f"at least {counted(fewest, 'column')}"
+        raise InputError(f"Choose {needed} of {file.name} under Coordinates. You have chosen {len(columns)}.")
+
+    def select() -> Dataset:
+        points = select_points(table, file.name, columns, truth, outlier=outlier, numbers=numbers)
+        names = {} if truth is None else table[truth][points.complete].groupby(points.truth).first().to_dict()
+        code = (
+            f"from hyperclust.io.columns import read_points\n{uploads.READ_BYTES}\n"
+            f"table = read_points({file.code}, {columns!r})\npoints = table.points"
+        )
+        return Dataset(points, code, (file.id,), (f"{stem}.csv", lambda: table), names)
+
+    dataset = remember(f"{role} points", (file.id, columns, truth, outlier), select, keep=1)
+    for note in dataset.table.notes:
+        st.warning(plain(note))
+    return dataset
+
+
+def _pick_labels(file: Upload, table: pd.DataFrame, columns: list[str]) -> tuple[str | None, str | None]:
+    """The column of true labels, and its value for outliers."""
+    options, likely = [column for column in table.columns if column not in columns], guess_labels(table)
+    truth = controls.optional_choice(
+        "True labels",
+        "truth",
+        options,
+        likely if likely in options else None,
+        help="Used only to score the result.",
+    )
+    if truth is None:
+        return None, None
+    cells = table[truth]
+    values = remember(
+        "labels", (file.id, truth), lambda: cells.dropna().drop_duplicates().head(MAX_LABELS + 1)
+    )
+    if len(values) > MAX_LABELS:
+        st.warning(plain(f"{truth} has over {MAX_LABELS} different values, so it is not used as labels."))
+        return None, None
+    help = "The label of rows in no cluster, such as 0. An empty cell, -1 and the word outlier always count."
+    return truth, controls.optional_choice(
+        "Outliers' label", "outlier", sorted(values.astype(str)), None, help=help
+    )

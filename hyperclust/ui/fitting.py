@@ -1,0 +1,190 @@
+"""A dataset clustered as the controls say, and the Result and Maxima views that all such pages share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from hyperclust import AffinityClustering
+from hyperclust.affinities.registry import kind_of
+from hyperclust.arrays import Indices
+from hyperclust.errors import InputError
+from hyperclust.io.results import maxima_table, model_records, models_table
+from hyperclust.io.writing import to_json
+from hyperclust.metrics import f_measure
+from hyperclust.plots.maxima import maxima_figure
+from hyperclust.ui import frame, moves
+from hyperclust.ui.charts import Chart
+from hyperclust.ui.datasets import Dataset
+from hyperclust.ui.parameters import Knobs
+from hyperclust.ui.state import counted, remember
+from hyperclust.ui.view import Table, View, printed, script
+
+F_NOTE = "F runs from 0 to 1, where the clusters are the true ones. Missed and spurious members both cost."
+_CLUSTERS_NOTE = (
+    "Size is as in the legend and in Result. A row that fits several clusters is labelled with the "
+    "one that it fits best, and the others count it as shared. The core is the maximizer's support: "
+    "ε forces 1/ε rows into it, and refinement may drop some. Significance is −log₁₀ of how many "
+    "such clusters chance would give. Noise is the members' standard deviation about their model."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A dataset and its fitted `model`. `code` sets `points` and `model`, and `noun` is what a row is."""
+
+    dataset: Dataset
+    model: AffinityClustering
+    code: str
+    knobs: Knobs
+    noun: str
+
+    @property
+    def first_core(self) -> Indices:
+        """The support of the best cluster's maximizer; empty if there is no cluster."""
+        cores = (cluster.core for cluster in self.model.clusters_ if cluster.core is not None)
+        return next(cores, np.zeros(0, int))
+
+    @property
+    def key(self) -> object:
+        return self.code, self.dataset.file_ids
+
+
+def fit(dataset: Dataset, affinity: str, knobs: Knobs, noun: str, *, advice: str = "", **more: int) -> Fitted:
+    """Cluster a dataset. `more` are further parameters, and `advice` follows a complaint of too few rows."""
+    points, epsilon = dataset.table.points, knobs.epsilon.value
+    order = getattr(kind_of(affinity).make, "order", more.get("subspace_dimension", 0) + 1)
+    if len(points) < order:
+        raise InputError(
+            f"It takes {order} to vote, and the data has only {counted(len(points), noun)}. {advice}"
+        )
+    if epsilon != "auto" and epsilon * len(points) < 1 - 1e-9:
+        raise InputError(
+            f"This ε is infeasible: it asks for a cluster of {1 / epsilon:.4g}, and there are only "
+            f"{counted(len(points), noun)}."
+        )
+    arguments = "".join(f", {name}={value}" for name, value in more.items())
+    code = (
+        f"from hyperclust import AffinityClustering\n{dataset.code}\n"
+        f"model = AffinityClustering({affinity!r}, {knobs.code}{arguments}, random_state=0).fit(points)"
+    )
+    model = AffinityClustering(affinity, sigma=knobs.sigma.value, epsilon=epsilon, refine=knobs.refine)
+    with frame.working() as progress:
+        model = remember(
+            "fit", (code, dataset.file_ids), lambda: model.set_params(progress=progress, **more).fit(points)
+        )
+    knobs.sigma.used, knobs.epsilon.used = model.sigma_, model.epsilon_
+    return Fitted(dataset, model, code, knobs, noun)
+
+
+def result(
+    fitted: Fitted,
+    chart: Chart,
+    *,
+    notes: Sequence[str] = (),
+    plural: str = "Clusters",
+    models: str = "Models",
+    more_facts: Mapping[str, object] | None = None,
+) -> View:
+    """The Result view round a page's own chart. `plural` labels the count, and `models` their download."""
+    dataset, model = fitted.dataset, fitted.model
+    table, labels = dataset.table, model.labels_
+    facts: dict[str, object] = {
+        plural: len(np.unique(labels[labels >= 0])),
+        "Ungrouped": int((labels < 0).sum()),
+    }
+    if not table.complete.all():
+        facts["Incomplete rows"] = int((~table.complete).sum())
+    if table.truth is not None:
+        facts["F against the truth"] = f"{f_measure(table.truth, labels):.2f}"
+    return View(
+        [chart],
+        {
+            "Data": dataset.data,
+            "Result": ("clusters.csv", lambda: table.labelled(labels)),
+            models: (f"{models.lower()}.json", lambda: to_json(model_records(model.clusters_))),
+        },
+        script(fitted.code, f'print("cluster", *{dataset.labels_code("model.labels_")}, sep="\\n")'),
+        {**facts, **(more_facts or {})},
+        lead=moves.explain_fit(
+            (dataset.key, model.affinity, model.subspace_dimension), table.points, model, fitted.noun
+        ),
+        warnings=_unmarked_outliers(fitted),
+        notes=[" ".join([*notes, F_NOTE * (table.truth is not None)]).strip()],
+        tables=[Table(lambda: _clusters_table(model), "Each cluster in numbers", _CLUSTERS_NOTE)]
+        if model.clusters_
+        else [],
+        uploaded=bool(dataset.file_ids),
+    )
+
+
+def _unmarked_outliers(fitted: Fitted) -> list[str]:
+    """Many files label their outliers 0, which F would take for a cluster that was missed."""
+    truth, labels, names = fitted.dataset.table.truth, fitted.model.labels_, fitted.dataset.label_names
+    if truth is None or not names or (truth < 0).any() or (labels < 0).all():
+        return []
+    ungrouped = pd.Series(labels < 0).groupby(truth).mean()
+    if ungrouped.max() <= 0.5:
+        return []
+    suspect = ungrouped.idxmax()
+    score = f_measure(np.where(truth == suspect, -1, truth), labels)
+    return [
+        f"F counts the rows labelled {str(names[suspect])[:40]} as a true cluster, and most are "
+        f"ungrouped. If they are the outliers, choose that under Outliers' label, and F is {score:.2f}."
+    ]
+
+
+def _clusters_table(model: AffinityClustering) -> pd.DataFrame:
+    def short(number: float | None) -> str | None:
+        return None if number is None else f"{number:.3g}"
+
+    rows = [
+        {
+            "cluster": label,
+            "size": np.count_nonzero(model.labels_ == label),
+            "shared": np.count_nonzero(model.labels_[cluster.members] != label),
+            "core": None if cluster.core is None else len(cluster.core),
+            "score f": short(cluster.score),
+            "significance": short(cluster.significance),
+            "noise": short(cluster.noise),
+        }
+        for label, cluster in enumerate(model.clusters_)
+    ]
+    return (
+        pd.DataFrame(rows)
+        .dropna(how="all", axis=1)
+        .join(models_table(model.clusters_), suffixes=("", " of model"))
+    )
+
+
+def maxima(fitted: Fitted, starts: int = 200, note: str = "") -> View:
+    """The distinct maxima that so many starts reach."""
+    dataset, model = fitted.dataset, fitted.model
+    with frame.working("Climbing from every start"):
+        found = remember("maxima", fitted.key, lambda: model.maxima(starts))
+    table, count = maxima_table(found), len(model.clusters_)
+    missed = len(set(range(count)) - set(table["cluster"]))
+    return View(
+        [Chart("maxima", maxima_figure(found, model.labels_, like=dataset.table.truth))],
+        {"Data": dataset.data, "Result": ("maxima.csv", lambda: table)},
+        script(
+            fitted.code,
+            "from hyperclust.io.results import maxima_table",
+            printed(f"maxima_table(model.maxima({starts}))"),
+        ),
+        {
+            "Starts": int(table["starts"].sum()),
+            "Distinct maxima": len(table),
+            "Significant": int((table["cluster"] >= 0).sum()),
+        },
+        notes=[
+            f"**These starts miss {missed} of the {counted(count, 'cluster')}**, since the paper's "
+            "priors slide to the tightest groups. The result finds the others from further starts, "
+            "among what is left." * bool(missed),
+            "Every start climbs to a local maximum of $f$, and many reach the same one. A maximum counts as "
+            "significant if it belongs to a cluster of the result. Those of one colour are merged into one "
+            f"cluster, and the grey ones are dropped. {note}",
+        ],
+        uploaded=bool(dataset.file_ids),
+    )

@@ -1,0 +1,166 @@
+"""The record that every view returns, and the one piece of code that draws it and offers its downloads."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias, TypeVar
+from urllib.parse import urlencode
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from hyperclust.io.writing import to_csv
+from hyperclust.plots.theme import panels_to_html, to_html
+from hyperclust.ui import frame
+from hyperclust.ui.charts import Chart
+from hyperclust.ui.state import current_run, plain
+
+Inputs = TypeVar("Inputs")
+#: A download's name, and a function that makes it. That runs in another thread, so it must not use Streamlit.
+File: TypeAlias = tuple[str, Callable[[], pd.DataFrame | str | bytes]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Numbers under the picture. With a `title` they are folded away, and made only when asked for."""
+
+    make: Callable[[], pd.DataFrame]
+    title: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class View:
+    """All that a tab shows and offers, made from one result with one numbering.
+
+    Attributes:
+        charts: The picture. A generator's charts are drawn as each is ready.
+        files: The downloads, by their buttons' labels. One starts with "Result".
+        script: Python that prints, as CSV, the columns of Result that were computed. See `script`.
+        facts: The headline numbers, by label.
+        lead: A line straight under the picture, as plain text.
+        warnings: What the visitor must not miss, as plain text.
+        notes: How to read it all, in Markdown. Users' text goes through `plain`.
+        extra: Draws what no other field describes, above the notes.
+        uploaded: Whether the data is the visitor's own, which a link cannot hold.
+    """
+
+    charts: Iterable[Chart]
+    files: Mapping[str, File]
+    script: str | Callable[[], str]
+    facts: Mapping[str, object] = field(default_factory=dict)
+    lead: str = ""
+    warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    tables: Sequence[Table] = ()
+    extra: Callable[[], object] | None = None
+    uploaded: bool = False
+
+
+def script(*parts: str) -> str:
+    """Pieces of Python as one script, with their imports first. Put users' text in them with `!r` only."""
+    lines = "\n".join(parts).splitlines()
+    imports = {line for line in lines if line.startswith(("from ", "import "))}
+    head = sorted(imports, key=lambda line: ("hyperclust" in line, line))
+    return "\n".join([*head, "", *(line for line in lines if line not in imports), ""])
+
+
+def printed(table: str) -> str:
+    """The last line of a script, which prints this DataFrame as Result has it."""
+    return f'from hyperclust.io.writing import to_csv\nprint(to_csv({table}), end="")'
+
+
+def show_tabs(views: Mapping[str, Callable[[Inputs], View]], inputs: Inputs) -> None:
+    """A tab for each view of the inputs. Only the open one is computed."""
+    name, tab = frame.tabs(list(views))
+    with tab:
+        show(views[name](inputs))
+
+
+def show(view: View) -> None:
+    """Draw a view, with its downloads and its link."""
+    run, drawn, facts = current_run(), list[Chart](), None
+    cells: list[DeltaGenerator] = []
+    for chart in view.charts:
+        if chart.across > 1:
+            cells = cells or list(st.columns(chart.across))
+            with cells.pop(0):
+                chart.draw()
+        else:
+            if drawn:  # Numbers stay beside the small charts that they belong to.
+                facts = st.container()
+            chart.draw()
+        drawn.append(chart)
+        run.draw_pending()  # After the first chart, so that the browser starts on that sooner.
+    if view.lead:
+        st.container(key="move").caption(plain(view.lead))
+    if view.facts:
+        row = (facts or st.container()).container(horizontal=True, gap="medium")
+        for label, value in view.facts.items():
+            row.metric(label, f"{value:,}" if isinstance(value, int) else str(value), width="content")
+    for warning in view.warnings:
+        st.warning(plain(warning))
+    if view.extra:
+        view.extra()
+    for note in filter(None, view.notes):
+        st.caption(note)
+    for table in view.tables:
+        _show_table(table)
+    with st.container(horizontal=True, gap="xsmall"):
+        with st.popover("Share", icon=":material/link:"):
+            held = "every setting, but not your file" if view.uploaded else "the scene and every setting"
+            st.caption(f"This link restores {held}.")
+            # Every control is spelled out, so that the link outlives a change of defaults.
+            show_link(run.values, "share")
+        offer(view, drawn, run.title.lower())
+
+
+def show_link(query: Mapping[str, object], key: str) -> None:
+    """This page's address with these settings, ready to copy."""
+    st.container(key=key).code(f"{st.context.url or ''}?{urlencode(query)}", language=None, wrap_lines=True)
+
+
+def offer(view: View, charts: Sequence[Chart], stem: str) -> None:
+    """A button for each of the view's files, for its `charts` and for its script."""
+
+    def figure() -> str:
+        panels = [(f"{c.title}: {c.caption}" if c.title else "", c.figure) for c in charts if c.figure]
+        return to_html(panels[0][1]) if len(charts) == 1 else panels_to_html(panels)
+
+    for label, file in view.files.items():
+        _download(label, file, "table")
+    _download("Figure", (f"{stem}.html", figure), "image")
+    code = view.script
+    _download("Script", (f"reproduce_{stem}.py", code if callable(code) else lambda: code), "code")
+
+
+def _download(label: str, file: File, icon: str) -> None:
+    name, make = file
+
+    def content() -> str | bytes:
+        made = make()
+        return to_csv(made) if isinstance(made, pd.DataFrame) else made
+
+    st.download_button(
+        label, content, name, on_click="ignore", icon=f":material/{icon}:", help=f"Download {name}"
+    )
+
+
+def _show_table(table: Table) -> None:
+    fold = st.expander(table.title, key="_details", on_change="rerun") if table.title else None
+    if fold is None or fold.open:
+        with fold or st.container():
+            st.table(table.make().map(_cell), hide_index=True)
+            if table.note:
+                st.caption(table.note)
+
+
+def _cell(value: object) -> str:
+    """A cell as text, with enough digits for survey coordinates."""
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    if hasattr(value, "tolist"):
+        return _cell(value.tolist())
+    if isinstance(value, list | tuple):
+        return f"({', '.join(map(_cell, value))})"
+    return "" if value is None else plain(value)
