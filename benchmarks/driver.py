@@ -55,7 +55,7 @@ def server_process() -> psutil.Process:
 
 
 def run_script(code: str, folder: Path) -> str:
-    """What an exported script prints when it is run in `folder`. It runs here, where the kernels are loaded."""
+    """What an exported script prints when run in `folder`, in this process, whose kernels are loaded."""
     (path := folder / "exported.py").write_text(code, encoding="utf-8")
     with chdir(folder), redirect_stdout(StringIO()) as printed:
         runpy.run_path(str(path))
@@ -98,11 +98,11 @@ class Visitor:
         ).first.wait_for()
         return self.settle()
 
-    def go(self, path: str) -> "Visitor":
+    def go(self, path: str, *, wait: bool = True) -> "Visitor":
         """Go to a path as Back and Forward do: in the same session, with no new load."""
         move = "url => { history.replaceState({}, '', url); dispatchEvent(new PopStateEvent('popstate')); }"
         self.page.evaluate(move, f"{self.address}/{path}")
-        return self.settle()
+        return self.settle() if wait else self
 
     def back(self) -> "Visitor":
         """Press the browser's Back."""
@@ -168,6 +168,14 @@ class Visitor:
         self.page.locator(".st-key-share").wait_for(state="hidden")
         return link.removeprefix(f"{self.address}/")
 
+    def draw(self, start: tuple[float, float], end: tuple[float, float]) -> "Visitor":
+        """Drag the mouse between two points of the main chart."""
+        self.page.mouse.move(*self.point_on_screen("main", *start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.point_on_screen("main", *end), steps=8)
+        self.page.mouse.up()
+        return self.settle()
+
     def text(self) -> str:
         """All the text on the page."""
         return self.page.get_by_test_id("stMain").inner_text()
@@ -176,7 +184,10 @@ class Visitor:
         """Where a point of a chart's first axes is, for the mouse."""
         self.chart(key).scroll_into_view_if_needed()
         locate = """(chart, [x, y]) => {
-            const {xaxis, yaxis} = chart._fullLayout, box = chart.getBoundingClientRect();
+            const {xaxis, yaxis} = chart._fullLayout, main = chart.closest('[data-testid=stMain]');
+            const height = chart.getBoundingClientRect().top + yaxis._offset + yaxis.d2p(y);
+            if (height < 70 || height > innerHeight - 10) main.scrollBy(0, height - innerHeight / 2);
+            const box = chart.getBoundingClientRect();
             return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
         }"""
         return tuple(self.chart(key).evaluate(locate, [x, y]))

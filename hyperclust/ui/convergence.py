@@ -3,14 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import streamlit as st
 
-from hyperclust import ClusteringGame
+from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Indices
 from hyperclust.io.results import steps_table
 from hyperclust.plots.pictures import Picture
 from hyperclust.plots.player import bands, player_figure
 from hyperclust.solver.ascent import attainable
+from hyperclust.solver.replicator import trace_game
 from hyperclust.solver.trace import Trace
 from hyperclust.ui import controls, frame, settings
 from hyperclust.ui.charts import Chart
@@ -29,6 +31,9 @@ _GAME = (
     r"The game starts with weight everywhere and repeats $x_i \leftarrow x_i r_i / f$. "
     "A weight that reaches zero stays there, so it can only drop members; the exchange also adds them."
 )
+_GAME_CODE = """import numpy as np
+from hyperclust.solver.replicator import trace_game
+trace = trace_game(affinity, np.arange(affinity.n_vertices), np.random.default_rng(0))"""
 
 
 @dataclass(frozen=True)
@@ -37,24 +42,21 @@ class Replays:
 
     Attributes:
         key: What they depend on, for the cache.
+        affinity: The weights, which the game is played on too.
         ascent: The run from a start and a prior ("heaviest" or "poor").
-        game: The clustering game's run on the same weights.
-        code: Python that prepares both. `ascent_code` (with {start} and {prior}) and `game_code` run them.
+        code: Python that sets `affinity`, after which `ascent_code` (with {start} and {prior}) is the run.
         numbers: What the page calls each vertex, ascending, and `numbers_code` the same in Python.
         best_start: The vertex to start from until the visitor picks another.
-        order: The affinity's k.
     """
 
     key: object
+    affinity: Affinity
     ascent: Callable[[int, str], Trace]
-    game: Callable[[], Trace]
     code: str
     ascent_code: str
-    game_code: str
     numbers: Indices
     numbers_code: str
     best_start: int
-    order: int
 
 
 def play(
@@ -67,7 +69,7 @@ def play(
     uploaded: bool,
 ) -> View:
     """The player under its controls. `picture` draws a run, given its start (None for the game)."""
-    numbers = replays.numbers
+    affinity, numbers = replays.affinity, replays.numbers
     with st.container(horizontal=True):
         help = "The paper's ascent, or the clustering game's."
         is_game = controls.choice("Dynamics", "dynamics", ["exchange", "game"], help=help) == "game"
@@ -91,17 +93,21 @@ def play(
     start = replays.best_start if asked is None else int(numbers.searchsorted(asked))
     with frame.working("Replaying"):
         if is_game:
-            trace, call = remember("trace", replays.key, replays.game), replays.game_code
+            everyone, rng = np.arange(affinity.n_vertices), np.random.default_rng(0)
+            trace, call = (
+                remember("trace", replays.key, lambda: trace_game(affinity, everyone, rng)),
+                _GAME_CODE,
+            )
             epsilon.idle = "The game has no cap."
         else:
             trace = remember("trace", (replays.key, start, prior), lambda: replays.ascent(start, prior))
-            call = replays.ascent_code.format(start=start, prior=repr(prior))
+            call = "trace = " + replays.ascent_code.format(start=start, prior=repr(prior))
     first, last = (bands(x, trace.epsilon) > 0 for x in trace.x[[0, -1]])
     figure = player_figure(
         trace,
         picture(trace, None if is_game else start),
         stacked=frame.narrow(),
-        attainable=attainable(int(last.sum()), replays.order),
+        attainable=attainable(int(last.sum()), affinity.order),
     )
     left = not is_game and start not in trace.vertices[last]
     moved = " The start itself ends with no weight: stronger company drew the ascent away." * left
@@ -111,7 +117,7 @@ def play(
         {**files, "Result": ("steps.csv", lambda: steps_table(trace, numbers))},
         script(
             replays.code,
-            f"from hyperclust.io.results import steps_table\ntrace = {call}",
+            f"from hyperclust.io.results import steps_table\n{call}",
             printed(f"steps_table(trace, {replays.numbers_code})"),
         ),
         {
@@ -131,24 +137,15 @@ def play(
 def of_fit(fitted: Fitted, picture: Callable[[Trace, int | None], Picture], note: str = "") -> View:
     """`play` for a fitted estimator."""
     dataset, model = fitted.dataset, fitted.model
-    same = {
-        "sigma": float(model.sigma_ or 1),
-        "n_clusters": 1,
-        "subspace_dimension": model.subspace_dimension,
-    }
-    game = ClusteringGame(model.affinity).set_params(**same)
-    arguments = ", ".join(f"{name}={value!r}" for name, value in same.items())
     replays = Replays(
         fitted.key,
+        model.objective_.affinity,
         model.trace,  # type: ignore[arg-type]
-        lambda: game.fit(dataset.table.points).trace(),
-        f"import hyperclust\n{fitted.code}",
+        f"{fitted.code}\naffinity = model.objective_.affinity",
         "model.trace({start}, {prior})",
-        f"hyperclust.ClusteringGame({model.affinity!r}, {arguments}).fit(points).trace()",
         dataset.table.rows,
         dataset.rows_code,
         int(next(iter(fitted.first_core), 0)),
-        model.objective_.order,
     )
     files = {"Data": dataset.data}
     return play(replays, picture, fitted.knobs.epsilon, files, note=note, uploaded=bool(dataset.file_ids))

@@ -49,7 +49,9 @@ def replace_all(values: Mapping[str, object], *, from_link: bool = False) -> Non
     page = of_page()
     kept = {key: value for key, value in page.values.items() if key in page.lasting}
     page.values = kept | {key: spelled(value) for key, value in values.items()}
-    page.unchecked, page.refusals, page.data = set(values) if from_link else set(), [], {}
+    page.unchecked, page.refusals = set(values) if from_link else set(), []
+    # The new values are meant for whatever data comes next. Those kept still belong to their file.
+    page.data = {keys: data for keys, data in page.data.items() if set(keys) <= page.lasting - set(values)}
 
 
 def put(key: str, value: object, default: object = None) -> None:

@@ -47,7 +47,9 @@ async def _close_abandoned_sessions() -> None:
             await asyncio.sleep(pause / len(gone))
         if gone:
             runtime.media_file_mgr.remove_orphaned_files()
+            gc.unfreeze()  # A session that was there when the modules were frozen is frozen with them.
             gc.collect()
+            gc.freeze()
 
 
 @asynccontextmanager

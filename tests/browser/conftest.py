@@ -34,4 +34,4 @@ def visit(browser, server):
         tracebacks = visitor.page.get_by_test_id("stException").all_inner_texts()
         visitor.page.close()
         assert not tracebacks
-        assert all(url.startswith((visitor.address, "data:", "blob:", "about:")) for url in visitor.requests)
+        assert all(url.startswith((visitor.address, "data:", "blob:")) for url in visitor.requests)

@@ -1,4 +1,4 @@
-"""On every tab of every page, the legend, the numbers, Result, Figure and Script agree, and Share restores it.
+"""On every tab of every page, legend, numbers, Result, Figure and Script agree, and Share restores it.
 
 The tabs are read from the page, so a new view needs no new test. It must show at least one number that
 can be checked: a legend entry, a panel's caption, or a headline number whose label is in `FACTS`.
@@ -16,7 +16,7 @@ import pytest
 from PIL import Image, ImageDraw
 from skimage.data import horse
 
-from benchmarks.driver import run_script
+from benchmarks.driver import Visitor, run_script
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.points import make_lines
 from hyperclust.datasets.shapes import make_matching
@@ -37,7 +37,7 @@ SCENES = {
     "matching, two silhouettes": ("Matching?data=images&landmarks=16", ["horse.png", "wide.png"]),
     "graphs": ("Graphs?graph=Karate+club&conductance=0.24&step=1&lambda=6&matrix=Graph", []),
     "graphs, file": ("Graphs?graph=Your+own+file&matrix=Graph&groups=2", ["ring.txt"]),
-    "one photo": ("Photos?photo=bricks&edges=500", []),
+    "one photo": ("Photos?photo=gravel&edges=500", []),
     "one photo, file": ("Photos?source=upload&edges=500", ["large.png"]),
     "two views": ("Photos?find=planes&views=generate&count=2&points=16&outliers=10&seed=1", []),
     "two views, file": ("Photos?find=motions&views=table&sigma=2", ["matches.csv"]),
@@ -64,7 +64,7 @@ def folder(tmp_path_factory):
     Image.fromarray(horse()).save(folder / "horse.png")
     Image.fromarray(~horse()).resize((800, 328)).save(folder / "wide.png")
     nx.write_edgelist(nx.ring_of_cliques(4, 6), folder / "ring.txt", data=False)
-    ImageDraw.Draw(photo := Image.new("L", (2400, 1200))).polygon([300, 200, 2000, 400, 900, 1000], 255)
+    ImageDraw.Draw(photo := Image.new("L", (2400, 1200))).polygon([2000, 200, 2150, 230, 2060, 330], 255)
     photo.save(folder / "large.png")
     matches = pd.DataFrame(make_motions(2, 18, 4, seed=1).points, columns=["x1", "y1", "x2", "y2"])
     matches.to_csv(folder / "matches.csv", index=False)
@@ -90,7 +90,8 @@ FACTS = {
     **dict.fromkeys(("Clusters", "Lines", "Circles", "Planes", "Motions"), lambda r, _: count(r["cluster"])),
     "Ungrouped": lambda r, facts: (r["cluster"] < 0).sum() - int(facts.get("Incomplete rows", 0)),
     "F against the truth": truth_score,
-    **dict.fromkeys(("Pairs", "Matches", "Edge points", "Distinct maxima", "Vertices marked", "Pixels"), lambda r, _: len(r)),
+    **dict.fromkeys(("Pairs", "Matches", "Edge points", "Pixels"), lambda r, _: len(r)),
+    **dict.fromkeys(("Distinct maxima", "Vertices marked"), lambda r, _: len(r)),
     "Steps": lambda r, _: len(r) - 1,
     "f": lambda r, _: f"{r['f'].iloc[0]:.3f} → {r['f'].iloc[-1]:.3f}",
     "Starts": lambda r, _: r["starts"].sum(),
@@ -175,8 +176,21 @@ def numbers_checked(charts, facts, result):
     return checked
 
 
-def opened(visit, link, files):
-    visitor = visit(link)
+@pytest.fixture(scope="module")
+def visitors(browser, server):
+    """Two sessions that serve every scene, since loading the app takes longer than a scene does."""
+    both = [Visitor(browser, server).open("") for _ in range(2)]
+    yield both
+    for visitor in both:
+        visitor.page.close()
+        assert all(url.startswith((server, "data:", "blob:")) for url in visitor.requests)
+
+
+def opened(visitor, link, files):
+    visitor.go(link)
+    while files and (remove := visitor.page.get_by_role("button", name="Remove", exact=True)).count():
+        remove.first.click()
+        visitor.settle().go(link)
     for place, file in enumerate(files):
         visitor.upload(file, place)
     return visitor
@@ -195,10 +209,10 @@ def screen(visitor):
 
 
 @pytest.mark.parametrize("scene", SCENES)
-def test_what_is_on_the_screen_is_what_one_gets(visit, folder, scene):
+def test_what_is_on_the_screen_is_what_one_gets(visitors, folder, scene):
     link, names = SCENES[scene]
     files = [folder / name for name in names]
-    visitor, shared = opened(visit, link, files), {}
+    visitor, shared = opened(visitors[0], link, files), {}
     for place, tab in enumerate(visitor.page.get_by_role("tab").all_inner_texts()):
         charts, facts = screen(visitor.view(tab) if place else visitor)
         result = pd.read_csv(visitor.download("Result", folder))
@@ -210,11 +224,10 @@ def test_what_is_on_the_screen_is_what_one_gets(visit, folder, scene):
         )
         pd.testing.assert_frame_equal(printed, result[printed.columns], obj=tab)
         shared[visitor.share_link()] = tab, list(map(drawn, charts)), facts
-    visitor.page.goto("about:blank")
 
     other = None
     for link, (tab, *seen) in shared.items():
-        other = other.go(link) if other else opened(visit, link, files)
+        other = other.go(link) if other else opened(visitors[1], link, files)
         charts, facts = screen(other)
         assert other.page.get_by_role("tab", selected=True).inner_text() == tab
         assert [list(map(drawn, charts)), facts] == seen, tab

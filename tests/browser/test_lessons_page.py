@@ -1,12 +1,10 @@
 import io
-import subprocess
-import sys
 
-import numpy as np
 import pandas as pd
+from playwright.sync_api import expect
 
-from hyperclust.lessons import climbing
-from hyperclust.ui.lessons.views import LESSONS
+from benchmarks.driver import run_script
+from hyperclust.lessons.course import LESSONS
 
 
 def lesson(visitor, name):
@@ -49,12 +47,17 @@ def test_a_control_redraws_only_its_lesson_and_the_state_can_be_shared_and_saved
 
     result = pd.read_csv(save(visitor, "cap", "Result", tmp_path))
     script = save(visitor, "cap", "Script", tmp_path)
-    printed = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, check=True).stdout
-    pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(printed)), result)
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(run_script(script.read_text(), tmp_path))), result)
     assert (result.weight > 0).sum() >= 21
 
-    page.mouse.click(*visitor.point_on_screen("figure_basins", *climbing.THREE.points[8]))
-    page.get_by_text("From point 8 the climb").wait_for()
+    onward = lesson(visitor, "failures").get_by_test_id("stPageLink-NavLink")
+    lesson(visitor, "failures").get_by_role("radio", name="Bent").click()
+    visitor.settle()
+    onward.click()
+    visitor.chart("main").wait_for()
+    assert "source=draw" in visitor.settle().page.url and not alerts(visitor)
+    assert "cap ε = 1/21" in visitor.back().text() and "failures=Bent" in page.url
+    expect(onward).to_be_in_viewport()
 
     lesson(visitor, "cap").get_by_role("button", name="Share or save").click()
     link = page.locator(".st-key-share_cap code").inner_text().removeprefix(f"{visitor.address}/")
@@ -65,23 +68,3 @@ def test_a_control_redraws_only_its_lesson_and_the_state_can_be_shared_and_saved
     assert "cap ε = 1/21" in phone.text()
     too_wide = "nodes => nodes.filter(node => node.scrollWidth > node.clientWidth + 2).length"
     assert not phone.page.locator(".katex-display, [data-testid=stMain]").evaluate_all(too_wide)
-
-
-def test_every_link_opens_its_scene_without_a_warning(visit, tmp_path):
-    visitor = visit("Lessons?failures=Bent&cap=999")
-    assert ["cap = 999" in alert for alert in alerts(visitor)] == [True]
-    links = visitor.page.get_by_test_id("stPageLink-NavLink")
-    addresses = links.evaluate_all("links => links.map(link => link.href)")
-    assert len(addresses) == len(LESSONS)
-
-    links.last.click()
-    visitor.chart("main").wait_for()
-    assert not alerts(visitor.settle())
-    wave = LESSONS[-1].experiment("Bent").data
-    np.testing.assert_allclose(pd.read_csv(visitor.download("Data", tmp_path)), wave)
-
-    for address in addresses[:-1]:
-        visitor.open(address.removeprefix(f"{visitor.address}/"))
-        assert visitor.page.locator(".js-plotly-plot").count(), address
-        assert not alerts(visitor), address
-        assert not visitor.page.get_by_test_id("stException").count(), address

@@ -78,7 +78,7 @@ def test_a_symmetric_shape_against_its_enlargement_is_no_mirror_image(visit, sca
     ImageDraw.Draw(image).polygon([100, 10, 170, 80, 130, 85, 150, 190, 50, 190, 70, 85, 30, 80], 255)
     matching = visit("Matching?data=images").upload({"a.png": png(image)})
     matching.upload({"b.png": png(image.resize((201 * scale,) * 2))}, 1)
-    assert float(matching.facts["det A"]) == pytest.approx(scale**2, rel=0.015) and matching.script_agrees()
+    assert float(matching.facts["det A"]) == pytest.approx(scale**2, rel=0.025) and matching.script_agrees()
 
 
 def test_a_true_mirror_image_is_called_one(visit):

@@ -19,7 +19,6 @@ from hyperclust.methods import METHODS
 from hyperclust.plots.matching import match_figure, matrix_picture
 from hyperclust.plots.pictures import MAX_DOTS
 from hyperclust.plots.theme import Figure
-from hyperclust.solver.replicator import trace_game
 from hyperclust.ui import convergence, frame, moves
 from hyperclust.ui.charts import Chart
 from hyperclust.ui.comparison import chosen_methods
@@ -199,23 +198,21 @@ def played(inputs: MatchingInputs) -> View:
     affinity, cap = problem.affinity(knobs.sigma.value), problem.cap(knobs.epsilon.value)
     knobs.sigma.used, knobs.epsilon.used = affinity.sigma, cap
     code = (
-        f"import numpy as np\nfrom hyperclust.solver.replicator import trace_game\n{posed.code}\n"
+        f"{posed.code}\n"
         f"affinity, cap = problem.affinity({knobs.sigma.value!r}), problem.cap({knobs.epsilon.value!r})"
     )
     with frame.working("Trying starts"):
         best_start = remember("best start", code, lambda: problem.best_start(affinity, cap))
-    everyone, truth = np.arange(affinity.n_vertices), None if sets.scene is None else sets.scene.pairs
+    truth = None if sets.scene is None else sets.scene.pairs
     replays = convergence.Replays(
         code,
+        affinity,
         lambda start, prior: problem.trace(affinity, cap, start, prior),
-        lambda: trace_game(affinity, everyone, np.random.default_rng(0)),
         code,
         "problem.trace(affinity, cap, {start}, {prior})",
-        "trace_game(affinity, np.arange(affinity.n_vertices), np.random.default_rng(0))",
-        everyone,
+        np.arange(affinity.n_vertices),
         "None",
         best_start,
-        affinity.order,
     )
     return convergence.play(
         replays,
