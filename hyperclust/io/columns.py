@@ -103,6 +103,11 @@ def numeric_columns(table: pd.DataFrame) -> list[str]:
     ]
 
 
+def measured_columns(table: pd.DataFrame) -> list[str]:
+    """The numeric columns that are not named as labels or as an index."""
+    return [name for name in numeric_columns(table) if not (_LABEL.fullmatch(name) or _NAME.fullmatch(name))]
+
+
 def guess_columns(
     table: pd.DataFrame, name: str, *, width: int | None = None, features: bool = False
 ) -> list[str]:
@@ -117,8 +122,7 @@ def guess_columns(
         if all(axes.count(axis) == 1 for axis in wanted) and width in (None, len(wanted)):
             return [table.columns[axes.index(axis)] for axis in wanted]
 
-    numeric = numeric_columns(table)
-    found = [column for column in numeric if not (_LABEL.fullmatch(column) or _NAME.fullmatch(column))]
+    numeric, found = numeric_columns(table), measured_columns(table)
     if len(found) > (width or 2) and found[0] == "column 1" and _is_index(table):
         found = found[1:]
     if len(found) < (width or 1):

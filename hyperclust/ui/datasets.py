@@ -8,7 +8,7 @@ import streamlit as st
 
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
-from hyperclust.io.columns import PointTable, guess_columns, guess_labels, numeric_columns, select_points
+from hyperclust.io.columns import PointTable, guess_columns, guess_labels, measured_columns, select_points
 from hyperclust.io.tables import TABLE_SUFFIXES, read_numbered_table
 from hyperclust.ui import controls, frame, settings, uploads
 from hyperclust.ui.state import counted, plain, remember
@@ -98,7 +98,7 @@ def pick_columns(
     try:
         guess = guess_columns(table, file.name, width=width)
     except InputError:
-        guess = numeric_columns(table)[: width or 2]
+        guess = measured_columns(table)[: width or 2]
         if keys[0] not in settings.of_page().values:
             st.info("The columns' names do not say which are the coordinates. Check the choice below.")
     columns = controls.several(

@@ -101,8 +101,10 @@ def _move(before: Standing, now: Standing, noun: str) -> str:
 
 
 def _standing(now: Standing, noun: str) -> str:
-    support = f"The maximizers' support holds {counted(len(now.support), noun)}, drawn solid and sized by x"
-    added = len(np.setdiff1d(now.members, now.support))
+    kept = len(np.intersect1d(now.support, now.members))
+    support = f"The maximizers' support holds {counted(len(now.support), noun)}, sized by x"
+    support += f", and {kept:,} of them are members" * (kept < len(now.support))
+    added = len(now.members) - kept
     return (
         f"{support}; refinement added {f'{added:,}' if added else 'none'}." if now.refined else f"{support}."
     )

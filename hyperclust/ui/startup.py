@@ -6,15 +6,25 @@ import time
 from collections.abc import AsyncIterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
 
-# Each visitor's session, and when it was last seen connected.
-_last_seen: dict[str, float] = {}
+
+@dataclass
+class _Presence:
+    """When a visitor was last seen connected, and their state."""
+
+    seen: float
+    state: SessionState
+
+
+_visitors: dict[str, _Presence] = {}
 
 
 def _load() -> None:
@@ -34,22 +44,23 @@ async def _close_abandoned_sessions() -> None:
     pause = max(grace / 24, 0.1)
     while True:
         await asyncio.sleep(pause)
-        runtime, now = Runtime.instance(), time.monotonic()
-        _last_seen.update(
-            (session, now) for session in list(_last_seen) if runtime.is_active_session(session)
-        )
-        # A little early, since a session that has expired can no longer be closed.
-        gone = [session for session, seen in list(_last_seen.items()) if now - seen > grace - 5 * pause]
+        runtime, gone = Runtime.instance(), []
+        for session, presence in list(_visitors.items()):
+            if runtime.is_active_session(session):
+                presence.seen = time.monotonic()
+            elif time.monotonic() - presence.seen > grace - 5 * pause:  # Once expired, it cannot be closed.
+                gone.append(session)
         for session in gone:
-            del _last_seen[session]
-            runtime.close_session(session)
+            if not runtime.is_active_session(session):
+                runtime.close_session(session)
+                # The runtime's loop holds on to the last session that it served, and `clear` would leave
+                # the widgets' callbacks, which hold files.
+                vars(_visitors.pop(session).state).update(vars(SessionState()))
             # Closing marks all downloads, and the next pass deletes them. Someone may be fetching one.
             await asyncio.sleep(pause / len(gone))
         if gone:
             runtime.media_file_mgr.remove_orphaned_files()
-            gc.unfreeze()  # A session that was there when the modules were frozen is frozen with them.
             gc.collect()
-            gc.freeze()
 
 
 @asynccontextmanager
@@ -64,6 +75,7 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
 def admit() -> None:
     """Note the visitor, and hold their page until loading ends: two threads must not import one package."""
     if context := get_script_run_ctx():
-        _last_seen[context.session_id] = time.monotonic()
+        # The wrapper round the state works only while a script runs.
+        _visitors[context.session_id] = _Presence(time.monotonic(), context.session_state._state)
     with st.spinner("Starting…"):
         _loading().result()

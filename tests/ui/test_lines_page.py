@@ -116,6 +116,7 @@ def test_each_clusters_numbers_agree_with_the_legend_and_its_model_is_exact(visi
 def test_rows_are_numbered_as_in_the_sheet(visit):
     holed = TABLE.copy()
     holed.loc[[2, 5], "x"] = None
+    holed = holed.set_axis(["east", "north"], axis=1).assign(temp=0.5).reset_index(names="Point ID")
     holed.to_excel(sheet := BytesIO(), startrow=2, index=False)
     lines = visit("Lines?source=upload").upload({"survey.xlsx": sheet.getvalue()})
     for trace in (trace for trace in lines.figures[0]["data"] if "customdata" in trace):

@@ -87,6 +87,13 @@ def test_a_true_mirror_image_is_called_one(visit):
     assert float(matching.facts["det A"]) == pytest.approx(-1, abs=0.02) and "mirror image" in matching.text()
 
 
+def test_a_face_is_not_taken_for_a_car(visit, data_dir):
+    matching = visit("Matching?data=images")
+    for place, name in enumerate(["face-1.png", "personal_car-1.png"]):
+        matching.upload({name: (data_dir / "shapes" / name).read_bytes()}, place)
+    assert matching.facts["Pairs"] == "0" or "may be different shapes" in matching.text()
+
+
 def test_a_match_that_chance_may_explain_says_so(visit):
     matching = visit("Matching?clutter=20&refine=false&sigma=0.05")
     assert float(matching.facts["Significance"]) < 2 and "may well be chance" in matching.text()

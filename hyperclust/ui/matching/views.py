@@ -11,7 +11,7 @@ import streamlit as st
 from hyperclust.arrays import Floats
 from hyperclust.datasets.shapes import MatchingScene
 from hyperclust.errors import InputError
-from hyperclust.io.contours import AS_CLOSE
+from hyperclust.io.contours import AS_CLOSE, outline_gap
 from hyperclust.io.pairs import Side, pairs_table
 from hyperclust.io.writing import to_json
 from hyperclust.matching import Match, MatchingProblem
@@ -31,6 +31,8 @@ from hyperclust.ui.view import File, View, printed, script
 MAX_CEILING_PAIRS = 1_000
 # In powers of ten: a match that passes the test of chance by less than this is called weak.
 WEAK = 2.0
+# In the target's size: images of one figure align to 3% or better, and look-alikes to 7% or worse.
+FAR_APART = 0.05
 _HOW = (
     r"An affine map scales every area by $\det A$, so the two triangles of three right matches have "
     r"$d = S - S'/\det A \approx 0$ and weigh $\exp(-d^2/\sigma_d^2) \approx 1$. "
@@ -175,7 +177,20 @@ def result(inputs: MatchingInputs) -> View:
         notes.append("The shape is symmetric, so a map that mirrors it fits as well.")
     if sets.uploaded and sets.source.outline is not None:
         notes.append("Coordinates are the images' pixels, from the bottom left: y counts upwards.")
-    weak = f"These pairs may well be chance: their significance is only {match.significance:.1f}."
+    warnings = []
+    if match.found and match.significance < WEAK:
+        warnings.append(
+            f"These pairs may well be chance: their significance is only {match.significance:.1f}."
+        )
+    # Evenly spaced points on any two rounded outlines beat chance, so silhouettes are also compared whole.
+    if match.found and not scene and sets.source.outline is not None and sets.target.outline is not None:
+        gap = outline_gap(match.apply(sets.source.outline), sets.target.outline)
+        facts["Outlines apart"] = f"{gap:.1%}"
+        if gap > FAR_APART:
+            warnings.append(
+                f"These may be different shapes: aligned, the outlines lie up to {gap:.1%} of the "
+                f"target's size apart."
+            )
     transform, standing = match.transform, moves.Standing.of_match(match, knobs.refine)
     return View(
         [Chart("main", _figure(sets, match, stacked=frame.narrow()))],
@@ -185,7 +200,7 @@ def result(inputs: MatchingInputs) -> View:
         ),
         facts,
         lead=moves.explain(posed.code, standing, "pair", lambda: match.summary),
-        warnings=[weak] if match.found and match.significance < WEAK else [],
+        warnings=warnings,
         notes=[" ".join(notes), f"{_HOW} {F_NOTE * ('Right' in facts)}"],
         extra=None if transform is None else lambda: _show_map(transform, sets.source.points),
         uploaded=sets.uploaded,
