@@ -76,7 +76,8 @@ CALLS = {
     "photos": "edges = edge_points(example_photo('coins'), 'circle', max_points=300, blur=1.2)\n"
     f"print(find_outlines(edges.points, edges.normals, 'circle', {_AUTO}, "
     f"random_state=0).at_least(40).labels)",
-    "sweep": "results = sweep('lines', sigma=[0.005, 0.14], epsilon='auto', noise=0.01, outliers=10, count=2,\n"
+    "sweep": "results = sweep('lines', sigma=[0.005, 0.14], epsilon='auto', noise=0.01, outliers=10,\n"
+    "    count=2,\n"
     "    points=10, methods=('refined', 'affinity', 'game', 'averaging'), trials=1, seed=0, "
     "count_given=False)\n"
     "print(results.to_csv(index=False))",

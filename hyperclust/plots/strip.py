@@ -10,13 +10,13 @@ from hyperclust.methods import METHODS
 from hyperclust.plots.points import plane_axes
 from hyperclust.plots.sweeps import MEASURES, panel_number, panel_title
 from hyperclust.plots.theme import INK, OUTLIER, PALETTE, Figure, figure
-from hyperclust.sweeps.tasks import Outcome
+from hyperclust.sweeps.tasks import RunOutcome
 
 # Colour numbers, which are lighter to send than colours: 0 is grey and the palette follows.
 _SCALE = [[place / len(PALETTE), colour] for place, colour in enumerate((OUTLIER, *PALETTE))]
 
 
-def strip_figure(stops: Mapping[str, Mapping[str, Outcome | None]], *, stacked: bool = False) -> Figure:
+def strip_figure(stops: Mapping[str, Mapping[str, RunOutcome | None]], *, stacked: bool = False) -> Figure:
     """A panel for each method, and a slider whose `stops` give their outcomes under a caption."""
     methods = list(next(iter(stops.values())))
     pictures = [outcome.thumbnail for stop in stops.values() for outcome in stop.values() if outcome]
@@ -69,7 +69,7 @@ def strip_figure(stops: Mapping[str, Mapping[str, Outcome | None]], *, stacked: 
     return spec | {"frames": frames}
 
 
-def _dots(outcome: Outcome | None, number: str) -> dict[str, Any]:
+def _dots(outcome: RunOutcome | None, number: str) -> dict[str, Any]:
     picture = outcome and outcome.thumbnail
     positions, labels = (picture.positions, picture.labels) if picture else (np.zeros((0, 2)), np.zeros(0))
     size = float(np.clip(30 / max(len(labels), 1) ** 0.33, 3, 10))
@@ -80,7 +80,7 @@ def _dots(outcome: Outcome | None, number: str) -> dict[str, Any]:
     return panel | {"x": positions[:, 0], "y": positions[:, 1], "mode": "markers", "marker": marker}
 
 
-def _score(outcome: Outcome | None) -> str:
+def _score(outcome: RunOutcome | None) -> str:
     if outcome is None or outcome.thumbnail is None:
         return "not run yet" if outcome is None else "refused"
     measured = [(name, outcome.columns[name]) for name in MEASURES if name in outcome.columns]

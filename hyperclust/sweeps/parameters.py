@@ -1,9 +1,10 @@
 """What a sweep can vary, and how a range becomes values."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import isfinite
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,9 @@ class Span(NamedTuple):
     steps: int
 
 
+Given = Value | Span | Iterable[Value]
+
+
 @dataclass(frozen=True)
 class Parameter:
     """A parameter's `default` when it is not swept, and the `span` that shows most when it is."""
@@ -42,17 +46,21 @@ class Parameter:
     span: Span
 
 
-def checked_values(name: str, given: Any) -> list[Value]:
+def checked_values(name: str, given: Given) -> list[Value]:
     """The distinct values that a number, "auto", a sequence or a `Span` stands for."""
     if isinstance(given, Span):
         given = _spread(name, given)
-    values = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
+    values = (
+        list(given)
+        if isinstance(given, Iterable) and np.iterable(given) and not isinstance(given, str)
+        else [given]
+    )
     if not values:
         raise InputError(f"{name} has no values.")
     return list(dict.fromkeys(_checked(name, value) for value in values))
 
 
-def _checked(name: str, value: Any) -> Value:
+def _checked(name: str, value: object) -> Value:
     if name in ("sigma", "epsilon"):
         return number_or_auto(name, value, 1 if name == "epsilon" else np.inf) or "auto"
     whole = name in _WHOLE

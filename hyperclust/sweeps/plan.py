@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 from numbers import Integral
-from typing import Any
 
 import pandas as pd
 
@@ -13,8 +12,8 @@ from hyperclust import limits
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.methods import METHODS
 from hyperclust.parameters import boolean
-from hyperclust.sweeps.parameters import Value, checked_values
-from hyperclust.sweeps.tasks import TASKS, Outcome, OwnData, Run, Task
+from hyperclust.sweeps.parameters import Given, Value, checked_values
+from hyperclust.sweeps.tasks import TASKS, OwnData, Run, RunOutcome, Task
 
 #: A method, a trial, and a value for each parameter in the task's order.
 Key = tuple[str, int, tuple[Value, ...]]
@@ -57,7 +56,7 @@ class Plan:
             for key in keys
         }
 
-    def table(self, outcomes: Mapping[Key, Outcome]) -> pd.DataFrame:
+    def table(self, outcomes: Mapping[Key, RunOutcome]) -> pd.DataFrame:
         """One row for each method, trial and cell that has an outcome."""
         rows = [
             {
@@ -75,7 +74,7 @@ class Plan:
         columns = ["method", *self.values, "trial", "seed", *self.task.measures, *used, "note"]
         return pd.DataFrame(rows, columns=columns).astype(used)
 
-    def finished_rows(self, outcomes: Mapping[Key, Outcome]) -> list[int]:
+    def finished_rows(self, outcomes: Mapping[Key, RunOutcome]) -> list[int]:
         """Where the rows of `table(outcomes)` stand in the table of the whole sweep."""
         return [place for place, row in enumerate(self._rows()) if self.key(*row) in outcomes]
 
@@ -88,7 +87,7 @@ class Plan:
 
 def make_plan(
     task: str | Task,
-    parameters: Mapping[str, Any],
+    parameters: Mapping[str, Given],
     methods: str | Sequence[str] | None = None,
     trials: int = 10,
     seed: int = 0,

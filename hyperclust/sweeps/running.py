@@ -6,15 +6,16 @@ from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from statistics import fmean
-from typing import Any
 
 import pandas as pd
 from joblib import Parallel, delayed
 from joblib.parallel import LokyBackend, get_active_backend
+from numpy.typing import ArrayLike
 
 from hyperclust.errors import InputError
+from hyperclust.sweeps.parameters import Given
 from hyperclust.sweeps.plan import Key, Plan, make_plan
-from hyperclust.sweeps.tasks import Outcome, OwnData, Run, Task
+from hyperclust.sweeps.tasks import OwnData, Run, RunOutcome, Task
 
 # Worker processes take seconds to start. The caller's own process works for a moment first, so
 # that first results come at once, and it finishes alone a sweep that is over before they would help.
@@ -23,18 +24,18 @@ WORKERS_WORTH = 4.0
 
 
 def sweep(
-    task: Any = "lines",
+    task: str | ArrayLike = "lines",
     *,
     trials: int = 10,
     methods: str | Sequence[str] | None = None,
     count_given: bool = False,
     affinity: str = "line",
-    truth: Any = None,
+    truth: ArrayLike | None = None,
     n_clusters: int | None = None,
     seed: int = 0,
     n_jobs: int | None = -1,
     progress: Callable[[float, str], None] | None = None,
-    **parameters: Any,
+    **parameters: Given,
 ) -> pd.DataFrame:
     """Run the methods on every combination of parameter values, over repeated trials.
 
@@ -63,8 +64,11 @@ def sweep(
         and `note`. Where a method refuses a cell, `note` says why and the measures are NaN.
     """
     if not isinstance(task, str):
-        task, count_given = OwnData(task, affinity, truth, n_clusters), n_clusters is not None
-    elif truth is not None or n_clusters is not None:
+        own = OwnData(task, affinity, truth, n_clusters)
+        return run_plan(
+            make_plan(own, parameters, methods, trials, seed, n_clusters is not None), n_jobs, progress
+        )
+    if truth is not None or n_clusters is not None:
         raise InputError("truth and n_clusters are for your own rows. Use count and count_given for a scene.")
     return run_plan(make_plan(task, parameters, methods, trials, seed, count_given), n_jobs, progress)
 
@@ -85,7 +89,7 @@ def run_plan(plan: Plan, n_jobs: int | None, progress: Callable[[float, str], No
 
 def stream(
     plan: Plan, n_jobs: int | None = -1, done: Container[Key] = ()
-) -> Generator[tuple[Key, Outcome], None, None]:
+) -> Generator[tuple[Key, RunOutcome], None, None]:
     """Yield the outcomes not yet `done`, in any order. Those of trial 0 have pictures. Close it to stop."""
     if n_jobs == 0:
         raise InputError("n_jobs must not be 0. Use -1 for one process a core.")
@@ -107,7 +111,7 @@ def stream(
         deque(arriving, maxlen=0)
 
 
-def _head_start(task: Task, waiting: deque[tuple[Key, Run]]) -> Iterator[tuple[Key, Outcome]]:
+def _head_start(task: Task, waiting: deque[tuple[Key, Run]]) -> Iterator[tuple[Key, RunOutcome]]:
     seconds: list[float] = []
     while waiting:
         # The first few runs also load the kernels, so they say nothing of the rest.
@@ -120,9 +124,9 @@ def _head_start(task: Task, waiting: deque[tuple[Key, Run]]) -> Iterator[tuple[K
         yield result
 
 
-def _attempt(task: Task, key: Key, run: Run) -> tuple[Key, Outcome]:
+def _attempt(task: Task, key: Key, run: Run) -> tuple[Key, RunOutcome]:
     try:
         outcome = task.run(run)
     except InputError as error:
-        return key, Outcome({"note": str(error)})
+        return key, RunOutcome({"note": str(error)})
     return key, outcome if key[1] == 0 else replace(outcome, thumbnail=None)

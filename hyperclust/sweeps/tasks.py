@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hyperclust.affinities.registry import AffinityLike, generated, kind_of
 from hyperclust.arrays import Floats, Indices
@@ -43,7 +44,7 @@ class Thumbnail:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class RunOutcome:
     """A run's columns in the table of results, and how it looks."""
 
     columns: dict[str, Any]
@@ -68,7 +69,7 @@ class Task(ABC):
     told = "the count"
 
     @abstractmethod
-    def run(self, run: Run) -> Outcome:
+    def run(self, run: Run) -> RunOutcome:
         """Everything random follows from `run.seed`, so any process gives the same outcome."""
 
 
@@ -81,13 +82,13 @@ def _fit(
     return METHODS[run.method].make(affinity, run.values["sigma"], epsilon, count, run.count_given).fit(rows)
 
 
-def _outcome(fit: AffinityEstimator, truth: Indices | None, positions: Floats, **more: float) -> Outcome:
+def _outcome(fit: AffinityEstimator, truth: Indices | None, positions: Floats, **more: float) -> RunOutcome:
     columns: dict[str, Any] = {} if truth is None else {"f": f_measure(truth, fit.labels_)}
     columns |= more | {"clusters": len(fit.clusters_)}
     columns |= {"sigma_used": fit.sigma_, "epsilon_used": getattr(fit, "epsilon_", None)}
     labels = fit.labels_ if truth is None else aligned_labels(truth, fit.labels_)
     shown = np.linspace(0, len(labels) - 1, min(len(labels), MAX_PICTURED)).astype(int)
-    return Outcome(columns, Thumbnail(positions[shown], labels[shown]))
+    return RunOutcome(columns, Thumbnail(positions[shown], labels[shown]))
 
 
 class Shapes(Task):
@@ -104,7 +105,7 @@ class Shapes(Task):
             "points": Parameter(30, Span(10, 60, 6)),
         }
 
-    def run(self, run: Run) -> Outcome:
+    def run(self, run: Run) -> RunOutcome:
         count, size, outliers, noise = (run.values[name] for name in ("count", "points", "outliers", "noise"))
         scene = make_scene(self.affinity, count, size, outliers, noise, seed=run.seed)
         return _outcome(
@@ -128,7 +129,7 @@ class Faces(Task):
             "angle": Parameter(45, Span(20, 80, 5)),
         }
 
-    def run(self, run: Run) -> Outcome:
+    def run(self, run: Run) -> RunOutcome:
         count, size, outliers = (run.values[name] for name in ("count", "points", "outliers"))
         faces = make_faces(
             count, size, outliers, max_angle=run.values["angle"], noise=run.values["noise"], seed=run.seed
@@ -156,7 +157,7 @@ class Matching(Task):
             "points": Parameter(20, Span(10, 30, 5)),
         }
 
-    def run(self, run: Run) -> Outcome:
+    def run(self, run: Run) -> RunOutcome:
         values = run.values
         scene = make_matching("horse", values["points"], values["noise"], values["outliers"], seed=run.seed)
         # The paper's methods need det A, and get the true one when the truth's count would be given.
@@ -170,10 +171,9 @@ class Matching(Task):
         labels[match.pairs[:, 0]] = ~right
         columns = {"f": 2 * right.sum() / total if total else 1.0, "pairs": len(match.pairs)}
         used = {"sigma_used": match.sigma, "epsilon_used": match.epsilon}
-        return Outcome(columns | used, Thumbnail(scene.source, labels))
+        return RunOutcome(columns | used, Thumbnail(scene.source, labels))
 
 
-@dataclass(eq=False)
 class OwnData(Task):
     """The user's rows. A trial clusters them all, then a random 80% of them.
 
@@ -181,15 +181,16 @@ class OwnData(Task):
     undefined where neither has a cluster. Clique averaging applies only when `n_clusters` is given.
     """
 
-    rows: Any
-    affinity: AffinityLike = "line"
-    truth: Any = None
-    n_clusters: int | None = None
-    positions: Floats = field(init=False)
-
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        rows: ArrayLike,
+        affinity: AffinityLike = "line",
+        truth: ArrayLike | None = None,
+        n_clusters: int | None = None,
+    ) -> None:
+        self.affinity, self.n_clusters = affinity, n_clusters
         try:
-            self.rows = np.asarray(self.rows, np.float64)
+            self.rows = np.asarray(rows, np.float64)
         except (TypeError, ValueError) as error:
             raise InputError(f"The data must be a table of numbers, one point a row: {error}.") from None
         if self.rows.ndim != 2 or not self.rows.size or not np.isfinite(self.rows).all():
@@ -197,6 +198,7 @@ class OwnData(Task):
         if not kind_of(self.affinity).takes_rows:
             raise InputError("A sweep draws subsets of the rows, so it needs an affinity that takes rows.")
         n = len(self.rows)
+        self.truth = None if truth is None else np.asarray(truth)
         if self.truth is not None and np.shape(self.truth) != (n,):
             raise InputError(f"truth must hold one label for each of the {n} rows.")
         self.positions = np.column_stack([self.rows[:, :2], np.arange(n)])[:, :2]
@@ -211,7 +213,7 @@ class OwnData(Task):
             "epsilon": Parameter("auto", Span(1 / 5, 1 / min(max(n // 4, 6), 40), 6)),
         }
 
-    def run(self, run: Run) -> Outcome:
+    def run(self, run: Run) -> RunOutcome:
         n = len(self.rows)
         kept = np.sort(np.random.default_rng(run.seed).permutation(n)[: round(SUBSAMPLE * n)])
         whole = _fit(run, self.affinity, self.rows, self.n_clusters)

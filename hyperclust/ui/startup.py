@@ -55,7 +55,7 @@ async def _close_abandoned_sessions() -> None:
                 runtime.close_session(session)
                 # The runtime's loop holds on to the last session that it served, and `clear` would leave
                 # the widgets' callbacks, which hold files.
-                vars(_visitors.pop(session).state).update(vars(SessionState()))
+                SessionState.__init__(_visitors.pop(session).state)
             # Closing marks all downloads, and the next pass deletes them. Someone may be fetching one.
             await asyncio.sleep(pause / len(gone))
         if gone:

@@ -12,7 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hyperclust.sweeps.plan import Key
 from hyperclust.sweeps.running import stream
-from hyperclust.sweeps.tasks import Outcome
+from hyperclust.sweeps.tasks import RunOutcome
 from hyperclust.ui import frame
 from hyperclust.ui.charts import Chart
 from hyperclust.ui.sensitivity.inputs import SweepInputs
@@ -23,13 +23,13 @@ KEPT_SWEEPS = 12
 
 @dataclass
 class _Progress:
-    outcomes: dict[Key, Outcome] = field(default_factory=dict)
+    outcomes: dict[Key, RunOutcome] = field(default_factory=dict)
     stopped: bool = False
 
 
 def run_live(
     inputs: SweepInputs, chart: Callable[[pd.DataFrame, str], Chart]
-) -> tuple[dict[Key, Outcome], DeltaGenerator]:
+) -> tuple[dict[Key, RunOutcome], DeltaGenerator]:
     """Run what is left of the plan, drawing the `chart` of the results, under a key, as they arrive.
 
     Returns the outcomes so far, and the place for what is drawn of them. The next sweep's first

@@ -14,7 +14,7 @@ from hyperclust.sweeps import summarize
 from hyperclust.sweeps.claims import verdicts
 from hyperclust.sweeps.parameters import LABELS
 from hyperclust.sweeps.plan import Key
-from hyperclust.sweeps.tasks import Outcome
+from hyperclust.sweeps.tasks import RunOutcome
 from hyperclust.ui import controls, frame, view
 from hyperclust.ui.charts import Chart
 from hyperclust.ui.sensitivity.inputs import OWN, SweepInputs
@@ -68,7 +68,7 @@ def _open_cell(inputs: SweepInputs, cell: pd.Series) -> None:
     st.switch_page(page, query_params=others | values)
 
 
-def _view(inputs: SweepInputs, measure: str, outcomes: Mapping[Key, Outcome]) -> View:
+def _view(inputs: SweepInputs, measure: str, outcomes: Mapping[Key, RunOutcome]) -> View:
     plan = inputs.plan
     results = plan.table(outcomes)
     summary = summarize(results, measure, best_of=inputs.best_of)
@@ -118,7 +118,7 @@ def _view(inputs: SweepInputs, measure: str, outcomes: Mapping[Key, Outcome]) ->
     )
 
 
-def _strip(inputs: SweepInputs, outcomes: Mapping[Key, Outcome], summary: pd.DataFrame) -> None:
+def _strip(inputs: SweepInputs, outcomes: Mapping[Key, RunOutcome], summary: pd.DataFrame) -> None:
     """The first trial along the first axis. A map's strip follows one of its rows."""
     plan, (name, *others) = inputs.plan, inputs.axes
     for other in others:
@@ -129,7 +129,7 @@ def _strip(inputs: SweepInputs, outcomes: Mapping[Key, Outcome], summary: pd.Dat
                 label, "row", list(rows), middle, menu=True, help="The map's row that the strip shows."
             )
         summary = summary[summary[other] == rows[row]]
-    stops: dict[str, dict[str, Outcome | None]] = {}
+    stops: dict[str, dict[str, RunOutcome | None]] = {}
     for cell in summary.to_dict("records"):
         caption = ", ".join(f"{LABELS[axis]} = {spelled(axis, cell[axis])}" for axis in (name, *others))
         stop = stops.setdefault(caption, dict.fromkeys(plan.methods))
