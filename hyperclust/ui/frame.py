@@ -27,9 +27,13 @@ def page(title: str, lead: str) -> Iterator[None]:
     """Wrap a page's script. An `InputError` ends it, and its reason stands where the result would."""
     st.html(STYLE)
     with st.container(key="screen"):
-        heard = dict.fromkeys(("on_narrow_change", "on_tap_change", "on_reconnected_change"), lambda: None)
-        browser = st.components.v2.component("screen", js=_SCRIPT)
-        tap = browser(key="_screen", data={"narrow": narrow()}, **heard).get("tap")  # type: ignore[arg-type]
+        tap = st.components.v2.component("screen", js=_SCRIPT)(
+            key="_screen",
+            data={"narrow": narrow()},
+            on_narrow_change=_note_width,
+            on_tap_change=lambda: None,
+            on_reconnected_change=lambda: None,
+        ).get("tap")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
         st.title(title, anchor=False, width="content")
         st.caption(lead, width="content")
@@ -46,6 +50,12 @@ def page(title: str, lead: str) -> Iterator[None]:
             refuse(error)
     run.draw_pending()
     settings.publish()
+
+
+def _note_width() -> None:
+    """The component starts afresh on each page, and the screen stays as wide as it was."""
+    if (reported := st.session_state["_screen"].get("narrow")) is not None:
+        st.session_state["_narrow"] = reported
 
 
 def _follow_address(arrived: bool) -> None:
@@ -71,7 +81,7 @@ def refuse(error: InputError) -> None:
 
 def narrow() -> bool:
     """Whether the visitor's screen is a phone's, where panels should stack."""
-    return bool(st.session_state.get("_screen", {}).get("narrow"))
+    return st.session_state.get("_narrow", False)
 
 
 def columns(presets: Mapping[str, controls.Preset] | None = None) -> tuple[DeltaGenerator, DeltaGenerator]:

@@ -51,7 +51,8 @@ def test_a_swipe_scrolls_the_page_and_leaves_the_chart_alone(phone, link, key):
 
 
 def test_each_tap_in_a_lesson_picks_its_own_point(phone):
-    phone.go("Lessons")
+    stacked = phone.go("Lessons").chart("figure_basins").bounding_box()["height"] > 600
+    assert stacked, "the page has forgotten that it is on a phone"
     for row in (8, 31):
         assert (
             f"From point {row} the climb" in tap(phone, "figure_basins", *climbing.THREE.points[row]).text()
