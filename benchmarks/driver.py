@@ -1,6 +1,7 @@
 """Start the app on loopback and drive it in Chromium, for the browser tests and the app's benchmark."""
 
 import os
+import runpy
 import shutil
 import signal
 import socket
@@ -8,9 +9,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, redirect_stdout, suppress
+from io import StringIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import psutil
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
@@ -21,11 +23,12 @@ _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScri
 
 
 @contextmanager
-def serve(**environment: str) -> Iterator[str]:
-    """A new server on a free port; yields its address."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def serve(port: int = 0, **environment: str) -> Iterator[str]:
+    """A new server, by default on a free port; yields its address."""
+    if not port:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     command = [sys.executable, "-m", "hyperclust", "app", "--no-browser", "--port", str(port)]
     server = subprocess.Popen(
         command, env=os.environ | environment, stdout=subprocess.DEVNULL, start_new_session=True
@@ -46,8 +49,17 @@ def serve(**environment: str) -> Iterator[str]:
 
 
 def server_process() -> psutil.Process:
-    """The server that `serve` is running."""
-    return next(child for child in psutil.Process().children() if "--no-browser" in child.cmdline())
+    """The server that `serve` started last."""
+    servers = [child for child in psutil.Process().children() if "--no-browser" in child.cmdline()]
+    return max(servers, key=lambda server: server.create_time())
+
+
+def run_script(code: str, folder: Path) -> str:
+    """What an exported script prints when run in `folder`, in this process, whose kernels are loaded."""
+    (path := folder / "exported.py").write_text(code, encoding="utf-8")
+    with chdir(folder), redirect_stdout(StringIO()) as printed:
+        runpy.run_path(str(path))
+    return printed.getvalue()
 
 
 @contextmanager
@@ -60,10 +72,21 @@ def chromium() -> Iterator[Browser]:
 class Visitor:
     """One browser tab on the app. `page` is Playwright's."""
 
-    def __init__(self, browser: Browser, address: str, *, width: int = 1440, theme: Any = "light") -> None:
+    def __init__(
+        self,
+        browser: Browser,
+        address: str,
+        *,
+        width: int = 1440,
+        theme: Literal["light", "dark"] = "light",
+        touch: bool = False,
+    ) -> None:
         self.address = address
-        self.page: Page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=theme)
-        self.page.set_default_timeout(60_000)
+        screen: Any = {"width": width, "height": 900}
+        self.page: Page = browser.new_page(
+            viewport=screen, color_scheme=theme, has_touch=touch, is_mobile=touch
+        )
+        self.page.set_default_timeout(float(os.environ.get("HYPERCLUST_BROWSER_TIMEOUT", 60)) * 1000)
         self.requests: list[str] = []
         self.page.on("request", lambda request: self.requests.append(request.url))
 
@@ -75,10 +98,21 @@ class Visitor:
         ).first.wait_for()
         return self.settle()
 
+    def go(self, path: str, *, wait: bool = True) -> "Visitor":
+        """Go to a path as Back and Forward do: in the same session, with no new load."""
+        move = "url => { history.replaceState({}, '', url); dispatchEvent(new PopStateEvent('popstate')); }"
+        self.page.evaluate(move, f"{self.address}/{path}")
+        return self.settle() if wait else self
+
+    def back(self) -> "Visitor":
+        """Press the browser's Back."""
+        self.page.evaluate("history.back()")
+        return self.settle()
+
     def settle(self) -> "Visitor":
         """Wait until the script has run and the page is drawn."""
-        for _ in range(2):  # A control reports a moment after it moves, and one run may start another.
-            self.page.wait_for_timeout(250)
+        for pause in (250, 100):  # A control reports a moment after it moves, and one run may start another.
+            self.page.wait_for_timeout(pause)
             self.page.wait_for_function(_IDLE)
         return self
 
@@ -121,6 +155,11 @@ class Visitor:
         metric = self.page.get_by_test_id("stMetric").filter(has=self.page.get_by_text(label, exact=True))
         return metric.get_by_test_id("stMetricValue").inner_text()
 
+    def facts(self) -> dict[str, str]:
+        """Every headline number, by label."""
+        texts = self.page.get_by_test_id("stMetric").all_inner_texts()
+        return {text.splitlines()[0]: text.splitlines()[-1] for text in texts}
+
     def share_link(self) -> str:
         """The share link's path and query."""
         self.page.get_by_role("button", name="Share").click()
@@ -128,6 +167,14 @@ class Visitor:
         self.page.keyboard.press("Escape")
         self.page.locator(".st-key-share").wait_for(state="hidden")
         return link.removeprefix(f"{self.address}/")
+
+    def draw(self, start: tuple[float, float], end: tuple[float, float]) -> "Visitor":
+        """Drag the mouse between two points of the main chart."""
+        self.page.mouse.move(*self.point_on_screen("main", *start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.point_on_screen("main", *end), steps=8)
+        self.page.mouse.up()
+        return self.settle()
 
     def text(self) -> str:
         """All the text on the page."""
@@ -137,7 +184,10 @@ class Visitor:
         """Where a point of a chart's first axes is, for the mouse."""
         self.chart(key).scroll_into_view_if_needed()
         locate = """(chart, [x, y]) => {
-            const {xaxis, yaxis} = chart._fullLayout, box = chart.getBoundingClientRect();
+            const {xaxis, yaxis} = chart._fullLayout, main = chart.closest('[data-testid=stMain]');
+            const height = chart.getBoundingClientRect().top + yaxis._offset + yaxis.d2p(y);
+            if (height < 70 || height > innerHeight - 10) main.scrollBy(0, height - innerHeight / 2);
+            const box = chart.getBoundingClientRect();
             return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
         }"""
         return tuple(self.chart(key).evaluate(locate, [x, y]))

@@ -1,0 +1,115 @@
+"""The Faces page's images: rendered or uploaded."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from hyperclust.datasets.faces import make_faces
+from hyperclust.datasets.image_set import ImageSet
+from hyperclust.io.columns import PointTable
+from hyperclust.io.image_sets import read_images, to_zip
+from hyperclust.io.images import IMAGE_SUFFIXES
+from hyperclust.ui import controls, frame, settings, uploads
+from hyperclust.ui.datasets import Dataset
+from hyperclust.ui.parameters import Knobs
+from hyperclust.ui.state import counted, plain, remember
+
+MAX_DIMENSION = 5
+SLOTS = [f"image{place}" for place in range(1, MAX_DIMENSION + 2)]
+
+
+@dataclass(frozen=True)
+class FaceInputs:
+    """What the controls ask for. The dataset's code also sets `faces`."""
+
+    faces: ImageSet
+    dataset: Dataset
+    knobs: Knobs
+    dimension: int
+
+
+def read() -> FaceInputs:
+    """Draw the controls."""
+    method = st.container(gap="xsmall")
+    controls.section("Data")
+    source = controls.choice("Images", "source", ["generate", "upload"], help="Synthetic faces, or yours.")
+    faces, code, file_ids = _rendered() if source == "generate" else _uploaded()
+    settings.reset_with(file_ids, "sigma", "epsilon")
+    settings.reset_with((file_ids, faces.names), "start", "cluster", *SLOTS)
+    with method:
+        controls.section("Method")
+        knobs = Knobs.draw((0.001, 0.3), min(len(faces.names), 40), "all of the person's images")
+        dimension = controls.slider(
+            "Subspace dimension",
+            "dimension",
+            1,
+            MAX_DIMENSION,
+            3,
+            help="A hyperedge holds one image more than this.",
+        )
+    names = pd.DataFrame({"name": faces.names})
+    table = PointTable("faces", names, [], faces.rows, np.ones(len(names), bool), faces.labels)
+    dataset = Dataset(table, f"{code}\npoints = faces.rows", file_ids, ("faces.zip", lambda: to_zip(faces)))
+    return FaceInputs(faces, dataset, knobs, dimension)
+
+
+def _rendered() -> tuple[ImageSet, str, tuple[str, ...]]:
+    counts = _counts()
+    angle = controls.slider("Light angle", "angle", 0, 90, 45, help="The most degrees from frontal.")
+    noise = controls.slider(
+        "Noise", "noise", 0.0, 0.3, 0.01, step=0.005, format="%.3f", help="Each pixel's standard deviation."
+    )
+    shadows = controls.toggle("Shadows", "shadows", True, help="Shadows lead a face out of its subspace.")
+    seed = controls.seed()
+    call = f"make_faces(*{counts}, max_angle={angle}, noise={noise}, shadows={shadows}, seed={seed})"
+    faces = remember(
+        "faces", call, lambda: make_faces(*counts, max_angle=angle, noise=noise, shadows=shadows, seed=seed)
+    )
+    return faces, f"from hyperclust.datasets.faces import make_faces\nfaces = {call}", ()
+
+
+def _uploaded() -> tuple[ImageSet, str, tuple[str, ...]]:
+    files = uploads.files(
+        "Images, or a zip of them",
+        "images",
+        [*IMAGE_SUFFIXES, "zip"],
+        folder=controls.toggle("A whole folder", "folder", help="Pick a folder, with its subfolders."),
+        help="Aligned faces in one pose. A folder or a zip for each person gives the truth.",
+    )
+    # The script reads a folder from disk, and there an archive inside it is left alone.
+    files = [file for file in files if not ("/" in file.name and file.name.lower().endswith(".zip"))]
+    if not files:
+        raise frame.NothingYetError("There are no images yet. Upload images, a folder or a zip of them.")
+    file_ids = tuple(file.id for file in files)
+    with frame.working("Reading"):
+        faces = remember("images", file_ids, lambda: read_images((f.name, f.data) for f in files), keep=1)
+    height, width = faces.images.shape[1:]
+    unknown = " Nothing says who is who, so there is no F and no sample." * (faces.labels is None)
+    st.caption(
+        f"Read {counted(len(faces.images), 'image')} of {width} × {height} pixels, after shrinking.{unknown}"
+    )
+    for note in faces.notes:
+        st.warning(plain(note))
+    paths = sorted({file.name.split("/")[0] for file in files})
+    code = f"from hyperclust.io.image_sets import read_image_set\nfaces = read_image_set(*{paths!r})"
+    if faces.angles is not None:
+        angle = controls.slider(
+            "Light angle", "limit", 0, 130, 52, help="Keep the lights this near to frontal."
+        )
+        faces, code = faces.within(angle), f"{code}.within({angle})"
+    if faces.labels is not None and controls.toggle(
+        "Draw a sample", "sample", help="Some people's images, and one image each of other people."
+    ):
+        counts, seed = _counts(), controls.seed()
+        faces, code = faces.draw(*counts, seed=seed), f"{code}.draw(*{counts}, seed={seed})"
+    return faces, code, file_ids
+
+
+def _counts() -> tuple[int, int, int]:
+    return (
+        controls.slider("People", "people", 0, 10, 4, help="With none, all the images are of strangers."),
+        controls.slider("Images per person", "images", 4, 40, 10, help="Each under another light."),
+        controls.slider("Strangers", "outliers", 0, 60, 10, help="Other people, who appear once each."),
+    )

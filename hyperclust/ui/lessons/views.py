@@ -1,0 +1,78 @@
+"""A lesson on the page."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from pathlib import Path
+
+import streamlit as st
+
+from hyperclust.lessons.course import Lesson
+from hyperclust.lessons.exhibit import Exhibit
+from hyperclust.ui import frame, settings, view
+from hyperclust.ui.charts import Chart
+from hyperclust.ui.lessons import inputs
+from hyperclust.ui.view import View
+
+_PAGES = {"Lines": "pages/1_Lines.py", "Graphs": "pages/4_Graphs.py"}
+
+
+@lru_cache(maxsize=200)
+def _exhibit(experiment: Callable[..., Exhibit], value: float | str) -> Exhibit:
+    """Shared by all visitors: it holds nothing of theirs, and a class asks for the same states."""
+    return experiment(value)
+
+
+@st.fragment
+def show(number: int, lesson: Lesson, texts: Path) -> None:
+    """Draw a lesson. Its control reruns this alone.
+
+    Its text is a Markdown file: the claim as a heading, the prose, a rule, and what to try.
+    """
+    name = lesson.name
+    claim, _, text = (texts / f"{name}.md").read_text(encoding="utf-8").partition("\n")
+    prose, _, hint = text.partition("\n---\n")
+    with st.container(key=f"lesson_{name}", gap="xsmall"):
+        st.header(f":gray[{number}] {claim.removeprefix('# ')}", anchor=name)
+        words, picture = st.columns([2, 3], gap="large")
+        words.container(key=f"prose_{name}").markdown(prose)
+        with picture.container(border=True, gap="xsmall"):
+            value = inputs.read(lesson)
+            st.caption(hint)
+            with frame.working("Working it out"):
+                exhibit = _exhibit(lesson.experiment, value)
+            pick = partial(settings.put, name) if lesson.clickable else None
+            chart = Chart(f"figure_{name}", exhibit.figure(frame.narrow()), toolbar=False, on_tap=pick)
+            chart.draw()
+            st.markdown(exhibit.reading)
+            with st.container(
+                horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+            ):
+                query = {key: str(setting) for key, setting in exhibit.query.items()}
+                label = f":primary[**{lesson.onward}**]"
+                st.page_link(
+                    _PAGES[lesson.page], label=label, icon=":material/arrow_forward:", query_params=query
+                )
+                with st.popover(
+                    "Share or save", icon=":material/link:", type="tertiary", key=f"_save_{name}"
+                ):
+                    st.caption("This link opens the lesson as you have set it.")
+                    view.show_link({"lesson": name, name: value}, f"share_{name}")
+                    with st.container(horizontal=True, gap="xsmall"):
+                        view.offer(_record(lesson, value, exhibit, chart), [chart], f"lesson_{name}")
+
+
+def _record(lesson: Lesson, value: float | str, exhibit: Exhibit, chart: Chart) -> View:
+    name = lesson.name
+    return View(
+        [chart],
+        {
+            "Data": (f"lesson_{name}_data.csv", lambda: exhibit.data),
+            "Result": (f"lesson_{name}_result.csv", lambda: exhibit.result),
+        },
+        view.script(
+            f"import plotly.io\nfrom {lesson.experiment.__module__} import {name}\n"
+            f"exhibit = {name}({value!r})",
+            f'plotly.io.write_html(exhibit.figure(), "lesson_{name}.html", validate=False)',
+            view.printed("exhibit.result"),
+        ),
+    )
