@@ -1,6 +1,6 @@
 """`hyperclust sweep`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -73,7 +73,7 @@ def sweep(
 
     texts = {"sigma": sigma, "epsilon": epsilon, "noise": noise, "outliers": outliers}
     texts |= {"count": count, "points": points, "angle": angle}
-    given: dict[str, object] = {
+    given: dict[str, float | str | Span | Iterable[float | str]] = {
         name: _parse(text, f"--{name}") for name, text in texts.items() if text is not None
     }
     chosen: Sequence[str] | None = [method.strip() for method in methods.split(",")] if methods else None
