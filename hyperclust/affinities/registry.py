@@ -19,6 +19,7 @@ NAMES = (
     "line",
     "circle",
     "plane",
+    "sphere",
     "homography",
     "fundamental",
     "subspace",
