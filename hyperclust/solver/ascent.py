@@ -5,7 +5,7 @@ from math import perm
 
 import numpy as np
 
-from hyperclust.affinities.base import Affinity
+from hyperclust.affinities.base import PRICING_ALLOWANCE, Affinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.solver.exchange import WorkingSet
 
@@ -116,5 +116,8 @@ def ascend(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices
             break
         if not steps:
             priced = vertices
+    if not exact:
+        # x was fitted to the sample, and so scores far too high on it. A fresh one is drawn within x.
+        earned = affinity.with_budget(affinity.budget // PRICING_ALLOWANCE).rewards(support, shares, support)
     ascending, score = np.argsort(support), float((shares * earned).sum())
     return Maximum(support[ascending], shares[ascending], earned[ascending], score, affinity.order, exact)

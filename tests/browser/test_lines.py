@@ -57,7 +57,7 @@ def test_the_player_steps_plays_pauses_and_starts_where_one_clicks(visit):
 
 
 def test_a_drawn_stroke_becomes_a_cluster_and_a_sprinkle_does_not(visit):
-    lines = visit("Lines?source=draw&outliers=0&seed=4")
+    lines = visit("Lines?source=draw&outliers=0")
     assert lines.draw((-0.9, -0.3), (0.9, -0.3)).fact("Clusters") == "3"
     lines.page.get_by_role("radio", name="outliers").click()
     assert lines.settle().draw((-0.9, 0.8), (-0.5, 0.5)).fact("Clusters") == "3"

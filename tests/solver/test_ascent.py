@@ -13,6 +13,7 @@ from hyperclust.affinities.line import LineAffinity
 from hyperclust.affinities.precomputed import ExplicitAffinity
 from hyperclust.affinities.subsets import subsets
 from hyperclust.datasets.points import make_lines
+from hyperclust.datasets.views import make_motions, make_walls
 from hyperclust.solver.ascent import ascend, attainable
 from hyperclust.solver.priors import heaviest_prior, poor_prior, smallest_size
 from hyperclust.solver.trace import trace_ascent
@@ -147,3 +148,13 @@ def test_subsets_are_all_or_an_even_sample():
     sample, multiplicity = subsets(12, 4, 30)
     assert multiplicity == 495 / 30 and set(np.bincount(sample.ravel())) == {10}
     assert all(len(set(row)) == 4 for row in sample.tolist())
+
+
+@pytest.mark.parametrize(("name", "make"), [("fundamental", make_motions), ("homography", make_walls)])
+def test_a_sampled_ascent_reports_the_true_f_of_its_core(name, make):
+    points = make(2, 80, 40, 0.5, seed=0).points
+    fit = AffinityClustering(name).fit(points)
+    assert len(fit.clusters_) == 2
+    for cluster in fit.clusters_:
+        x = np.bincount(cluster.core, cluster.weights, len(points))
+        assert cluster.score == pytest.approx(fit.objective_.value(x), rel=0.25)
