@@ -44,7 +44,7 @@ def test_each_click_is_one_step_back_and_an_upload_survives_them_all(visit, tmp_
 
 def test_a_tab_outlives_a_restart_and_a_departed_visitors_file_is_freed(browser, tmp_path):
     with driver.serve() as address:
-        lines = driver.Visitor(browser, address).open("Lines?source=draw&outliers=0&seed=4")
+        lines = driver.Visitor(browser, address).open("Lines?source=draw&outliers=0")
         before = lines.download("Result", tmp_path).read_text()
     with driver.serve(int(address.rpartition(":")[2]), STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="2"):
         lines.page.locator(
