@@ -12,7 +12,9 @@ Seed = int | np.random.Generator | np.random.RandomState | None
 
 def positive(name: str, value: object, highest: float = inf, otherwise: str = "") -> float:
     """A finite number in (0, highest]."""
-    if not (isinstance(value, Real) and 0 < float(value) <= highest and isfinite(value)):
+    if isinstance(value, bool) or not (
+        isinstance(value, Real) and 0 < float(value) <= highest and isfinite(value)
+    ):
         limit = "" if highest == inf else f" and at most {highest:g}"
         raise InputError(f"{name} must be {otherwise}a number above 0{limit}; got {value!r}.")
     return float(value)

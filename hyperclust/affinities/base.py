@@ -151,7 +151,7 @@ class Affinity(ABC):
                 np.column_stack([tuples[rows], block[columns]])
             )
             table.sort(axis=0)
-            medians.append(table[np.isfinite(table).sum(axis=0) // 2, np.arange(len(block))])
+            medians.append(table[np.bincount(columns, minlength=len(block)) // 2, np.arange(len(block))])
         return np.sqrt(np.concatenate(medians))
 
     def _pricing_limit(self, n_priced: int) -> int:

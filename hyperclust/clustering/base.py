@@ -22,13 +22,17 @@ from hyperclust.solver.objective import Objective
 
 
 class AffinityEstimator(ClusterMixin, BaseEstimator):
-    """A subclass's constructor stores at least the parameters named here."""
+    """A subclass's constructor stores the parameters named here, and its `fit` sets the results.
+
+    `fit` begins with `_settings`, `_build_affinity` and `_set_objective`, which sets `sigma_`.
+    """
 
     affinity: AffinityLike
     sigma: float | str
     n_clusters: int | None
     random_state: Seed
     subspace_dimension: int
+    sigma_: float | None
     labels_: Indices
     clusters_: list[Cluster]
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from hyperclust import AffinityClustering
+from hyperclust import AffinityClustering, Dissimilarity
 from hyperclust.datasets.points import make_lines
 from hyperclust.errors import InputError
 from hyperclust.metrics import f_measure
@@ -65,3 +65,27 @@ def test_a_faulty_object_is_told_what_is_wrong(parts, cause):
     affinity = SimpleNamespace(**{"order": 2, "weights": lambda tuples: np.ones(len(tuples))} | parts)
     with pytest.raises(InputError, match=cause):
         AffinityClustering(affinity).fit(np.zeros((10, 1)))
+
+
+@pytest.mark.parametrize("sigma", ["auto", 0.02])
+@pytest.mark.parametrize(("cut", "far"), [(0.3, np.inf), (0.3, np.nan), (0.3, 10), (0.04, np.inf)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cut_off_where_weights_are_nothing_anyway_changes_no_cluster(seed, cut, far, sigma):
+    rng = np.random.default_rng(seed)
+    rows = np.append(rng.normal(np.repeat([1, 2], 20), 0.005), rng.uniform(0, 3, 20))[:, None]
+
+    def labels(function):
+        return AffinityClustering(Dissimilarity(function, 3), sigma=sigma).fit_predict(rows)
+
+    def spread(tuples):
+        return tuples[:, :, 0].std(axis=1)
+
+    whole = labels(spread)
+    assert whole.max() == 1
+    assert f_measure(whole, labels(lambda tuples: np.where(spread(tuples) > cut, far, spread(tuples)))) > 0.95
+
+
+def test_a_dissimilarity_of_zero_or_infinity_gives_its_classes():
+    rows = np.append(np.repeat([0, 1], 15), np.arange(2, 22))[:, None]
+    same = Dissimilarity(lambda tuples: np.where(np.ptp(tuples[:, :, 0], axis=1), np.inf, 0), 3)
+    assert f_measure(np.repeat([0, 1, -1], [15, 15, 20]), AffinityClustering(same).fit_predict(rows)) == 1

@@ -171,3 +171,8 @@ def test_the_room_has_a_floor_a_ceiling_and_walls(data_dir):
 def test_public_two_view_scenes(data_dir, name, allowed):
     tables = [pd.read_csv(path) for path in sorted((data_dir / "two_view" / name).glob("*.csv"))]
     assert np.mean([misclassification(table.pop("label"), labels(name, table)) for table in tables]) < allowed
+
+
+def test_a_given_count_is_made_up_when_a_faint_line_loses_all_its_points():
+    fit = AffinityClustering("line", n_clusters=3).fit(make_lines(noise=0.08, seed=59).points)
+    assert [len(cluster.members) >= 3 for cluster in fit.clusters_] == [True] * 3

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from hyperclust import AffinityClustering
+from hyperclust.affinities.registry import generated
 from hyperclust.datasets.points import make_lines
 from hyperclust.plots.theme import colour
 from hyperclust.solver import replicator
@@ -41,7 +42,7 @@ def test_a_preset_leaves_the_tab_that_the_last_one_opened(visit):
 
 def test_on_auto_the_baselines_get_the_tolerance_of_the_papers_method(visit):
     plain = AffinityClustering("line", refine=False).fit(make_lines().points)
-    assert visit("Lines?view=Comparison").table("Scores")["sigma"][1:].tolist() == pytest.approx(
+    assert visit("Lines?view=Comparison").table("Scores")["sigma"][1:4].tolist() == pytest.approx(
         [plain.sigma_] * 3
     )
 
@@ -199,3 +200,10 @@ def test_the_star_gives_its_five_lines(visit, data_dir):
         {"star.csv": (data_dir / "points/star5_s00075_o50.csv").read_bytes()}
     )
     assert lines.facts["Clusters"] == "5" and float(lines.facts["F against the truth"]) > 0.88
+
+
+@pytest.mark.parametrize("shape", generated())
+def test_every_kind_with_scenes_is_found_drawn_and_reproduced(visit, shape):
+    lines = visit(f"Lines?shape={shape}&count=2&points=50&noise=0.005")
+    assert lines.facts["Clusters"] == "2" and float(lines.facts["F against the truth"]) > 0.9
+    assert lines.figures and lines.script_agrees()

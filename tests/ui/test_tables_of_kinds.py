@@ -8,7 +8,7 @@ from hyperclust.affinities import registry
 from hyperclust.methods import METHODS
 from hyperclust.sweeps.tasks import TASKS, Shapes, Task
 
-QUICK = "trials=1&refined=false&game=false&averaging=false"
+QUICK = "trials=1&" + "&".join(f"{key}=false" for key in METHODS if key != "affinity")
 
 
 def test_a_new_kind_with_scenes_is_on_the_lines_and_sensitivity_pages(visit, monkeypatch):

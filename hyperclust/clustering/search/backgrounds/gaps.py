@@ -27,7 +27,9 @@ class GapBackground(VertexBackground):
             squared = affinity.squared_dissimilarities(
                 self._some_hyperedges(np.arange(affinity.n_vertices), affinity.order)
             )
-            usable = squared[np.isfinite(squared) & (squared > 0)]
+            # Beyond a function's cut-off, its one value stands for the largest below it.
+            squared = np.minimum(squared, squared[squared < squared.max()].max(initial=0))
+            usable = squared[squared > 0]
             affinity = affinity.with_sigma(float(np.median(usable)) ** 0.5 / 4 if len(usable) else 1.0)
         super().__init__(affinity, settings)
         # Any k − 1 vertices can found a structure; no search tries more than n³ of them.
@@ -41,12 +43,10 @@ class GapBackground(VertexBackground):
             return None
         for _ in range(constants.ALTERNATIONS):
             distances = self.affinity.distances(members)
-            distances = distances.clip(1e-6 * np.median(distances) + 1e-300, 1e300)
+            middle = np.median(distances[np.isfinite(distances)]) if np.isfinite(distances).any() else 0
+            distances = distances.clip(1e-6 * middle + 1e-300, 1e300)
             nearest = np.argsort(distances, kind="stable")
-            size, surprise = self._best_cut(distances[nearest], self.n)
-            # Two structures together have a gap round them too, but do not agree with each other.
-            while surprise > 0 and not self.agreement(nearest[:size]):
-                size, surprise = self._best_cut(distances[nearest], size // 2)
+            size, surprise = self._agreeing_cut(nearest, distances[nearest])
             if surprise <= 0 and self.is_all_one():
                 size, surprise = self.n, float(self.n - self.order)
             # A seed that is not yet significant moves to the vertices nearest to it, and one more.
@@ -71,17 +71,28 @@ class GapBackground(VertexBackground):
         weights = self.affinity.weights(self._some_hyperedges(np.arange(self.n), self.order))
         return bool(np.quantile(weights, 0.25) > constants.ALL_HEAVY * weights.max())
 
+    def _agreeing_cut(self, nearest: Indices, ascending: Floats) -> tuple[int, float]:
+        """The best cut whose vertices agree. Two structures together have a gap too, but disagree."""
+        # Several equal d at the very top are a function's cut-off. Look for a true gap below it first.
+        n_below = int(np.searchsorted(ascending, ascending[-1]))
+        is_cut_off = self.affinity.sigma and self.order + 1 < n_below < self.n - 1
+        for n in (n_below, self.n) if is_cut_off else (self.n,):
+            size, surprise = self._best_cut(ascending[:n], n)
+            while surprise > 0 and not self.agreement(nearest[:size]):
+                size, surprise = self._best_cut(ascending[:n], size // 2)
+            if surprise > 0:
+                break
+        return size, surprise
+
     def _best_cut(self, ascending: Floats, most: int) -> tuple[int, float]:
         """The most surprising number of nearest vertices, and −log of how many such to expect by chance."""
-        founders = self.order - 1
+        founders, n = self.order - 1, len(ascending)
         sizes = np.arange(self.order + 1, most + 1)
         if not len(sizes):
             return most, 0.0
         inner = ascending[sizes - 1, None]
         # The band stops at the median outsider: farther out, it would leave the data and look empty.
-        outer = np.minimum(
-            inner * constants.GAP_WIDTHS, ascending[np.minimum((sizes + self.n) // 2, self.n - 1), None]
-        )
+        outer = np.minimum(inner * constants.GAP_WIDTHS, ascending[np.minimum((sizes + n) // 2, n - 1), None])
         inside = sizes[:, None] - founders
         total = np.maximum(np.searchsorted(ascending, outer) - founders, inside)
         share, chance = inside / total, inner / outer

@@ -186,7 +186,8 @@ class PointBackground(Background):
         structure = self._mixture.structures[candidate]
         members, profile = self._mixture.sample[structure.members], structure.profile
         candidate.members = np.sort(members)
-        yield Hypothesis(members, profile.model, 2 * profile.noise)
+        if len(members):  # A doubtful structure may have lost them all to its rivals.
+            yield Hypothesis(members, profile.model, 2 * profile.noise)
         if len(members) >= size:
             yield Hypothesis(members, profile.model, 2 * profile.noise, members)
 
