@@ -1,9 +1,11 @@
-"""Lines, circles and planes among outliers."""
+"""Lines and other shapes among outliers."""
 
 from hyperclust.ui import frame, view
 from hyperclust.ui.lines import inputs, presets, views
 
-with frame.page("Lines", "Any two points lie on a line, so triplets vote. Outliers join nothing."):
+with frame.page(
+    "Lines", "Any two points lie on a line, so triplets vote; other shapes take more. Outliers join nothing."
+):
     side, main = frame.columns(presets.PRESETS)
     with side:
         asked = inputs.read()

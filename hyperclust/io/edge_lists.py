@@ -45,6 +45,8 @@ def read_lines(lines: Lines, format: str, weight: str | None) -> Adjacency | Hyp
         if width > 2:
             third = "the third field as the weight" if weight else "no weights"
             notes += (f"Read as edges, with {third}. If the lines are hyperedges, give that format.",)
+    elif weight and named[2] is None and np.diff(lines.offsets).max(initial=0) > 2:
+        notes += ("No column is named weight, so every edge counts 1. To use another column, name it.",)
     if not len(lines):
         raise InputError("The file holds no edges.")
     ends = np.stack([lines.column(named[0]), lines.column(named[1])], axis=1)

@@ -18,7 +18,8 @@ class Match:
         core: The maximizer's support, as pairs of rows.
         weights: x on the core.
         significance: By how many powers of ten the evidence passes what is asked of a match; below 0,
-            chance explains the pairs. When there is no match, that of the best pairs found.
+            chance explains the pairs. A tolerance that thins them leaves it as it is. When
+            there is no match, that of the best pairs found.
         sigma: The σ_d used, in the source's units of area.
         epsilon: The ε used.
     """

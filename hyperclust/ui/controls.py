@@ -34,8 +34,10 @@ def bound(
     It is not set on every run, since the echo would undo a key press that is still on its way.
     """
     shapes = st.session_state.setdefault("_shapes", {})
-    if key not in st.session_state or (st.session_state[key], shapes.get(key)) != (value, [shape]):
-        st.session_state[key], shapes[key] = value, [shape]
+    is_new = key not in st.session_state or (shape is not None and shapes.get(key) != shape)
+    if is_new or st.session_state[key] != value:
+        st.session_state[key] = value
+    shapes[key] = shape
     return {"key": key, "on_change": lambda: settings.put(key, spell(st.session_state[key]), default)}
 
 

@@ -1,6 +1,6 @@
 """A dataset clustered as the controls say, and the Result and Maxima views that all such pages share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -110,7 +110,7 @@ def result(
         lead=moves.explain_fit(
             (dataset.key, model.affinity, model.subspace_dimension), table.points, model, fitted.noun
         ),
-        warnings=_unmarked_outliers(fitted),
+        warnings=unmarked_outliers(dataset, lambda: labels),
         notes=[" ".join([*notes, F_NOTE * (table.truth is not None)]).strip()],
         tables=[Table(lambda: _clusters_table(model), "Each cluster in numbers", _CLUSTERS_NOTE)]
         if model.clusters_
@@ -119,10 +119,10 @@ def result(
     )
 
 
-def _unmarked_outliers(fitted: Fitted) -> list[str]:
+def unmarked_outliers(dataset: Dataset, cluster: Callable[[], Indices]) -> list[str]:
     """Many files label their outliers 0, which F would take for a cluster that was missed."""
-    truth, labels, names = fitted.dataset.table.truth, fitted.model.labels_, fitted.dataset.label_names
-    if truth is None or not names or (truth < 0).any() or (labels < 0).all():
+    truth, names = dataset.table.truth, dataset.label_names
+    if truth is None or not names or (truth < 0).any() or ((labels := cluster()) < 0).all():
         return []
     ungrouped = pd.Series(labels < 0).groupby(truth).mean()
     if ungrouped.max() <= 0.5:

@@ -85,6 +85,8 @@ def _move(before: Standing, now: Standing, noun: str) -> str:
     steps = [f"σ_d {before.sigma:.3g} → {now.sigma:.3g}"] if now.sigma != before.sigma else []
     if now.epsilon != before.epsilon:
         steps.append(f"ε 1/{1 / before.epsilon:.4g} → 1/{1 / now.epsilon:.4g}")
+    if not (now.n_clusters or before.n_clusters):
+        return f"{', '.join(steps)}: nothing changed."
     joined, left = np.setdiff1d(now.members, before.members), np.setdiff1d(before.members, now.members)
     effects = [
         f"{counted(len(rows), noun)} {verb}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from hyperclust.ui import settings
 from hyperclust.ui.state import counted, forget_results, plain
 
 MAX_LISTED = 6
@@ -56,6 +57,7 @@ def files(
             if context:  # Streamlit would keep its own copy of a replaced file until the visitor leaves.
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         shelf.turn += 1
+        settings.of_page().refusals.clear()
 
     def remove(names: list[str]) -> None:
         shelf.files = {name: file for name, file in shelf.files.items() if name not in names}

@@ -62,3 +62,14 @@ def test_a_drawn_stroke_becomes_a_cluster_and_a_sprinkle_does_not(visit):
     lines.page.get_by_role("radio", name="outliers").click()
     assert lines.settle().draw((-0.9, 0.8), (-0.5, 0.5)).fact("Clusters") == "3"
     assert int(lines.fact("Ungrouped")) >= 20 and "+O-" in lines.share_link()
+
+
+def test_quick_presses_that_leave_auto_end_at_one_value(visit):
+    lines = visit("Lines?seed=1")
+    for delay in (0, 30, 60, 100):
+        for _ in range(2):
+            lines.slider("σ_d").press("ArrowLeft", delay=delay)
+        shown = lines.settle().page.get_by_test_id("stSliderThumbValue").first.inner_text()
+        assert f"σ_d = {shown}" in lines.text() and f"sigma={shown}" in lines.page.url
+        lines.page.get_by_role("button", name="auto").first.click()
+        lines.settle()

@@ -198,3 +198,9 @@ def test_hif_conformance(data_dir):
     for path in bad:
         with pytest.raises(InputError, match="Not valid HIF"):
             read(path.read_bytes(), path.name)
+
+
+def test_a_column_that_is_not_taken_as_the_weight_is_noted():
+    data = b"from,to,strength\na,b,3\nb,c,2\n"
+    assert "every edge counts 1" in " ".join(read_graph(data, "edges.csv").notes)
+    assert not read_graph(data, "edges.csv", weight="strength").notes

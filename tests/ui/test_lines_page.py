@@ -12,6 +12,7 @@ from hyperclust.datasets.points import make_lines
 from hyperclust.plots.theme import colour
 from hyperclust.solver import replicator
 from hyperclust.ui.lines.presets import PRESETS
+from hyperclust.ui.sensitivity.inputs import OWN
 
 SCENE = make_lines(3, 25, 40, 0.005, seed=2)
 TABLE = pd.DataFrame(SCENE.points, columns=["x", "y"])
@@ -207,3 +208,14 @@ def test_every_kind_with_scenes_is_found_drawn_and_reproduced(visit, shape):
     lines = visit(f"Lines?shape={shape}&count=2&points=50&noise=0.005")
     assert lines.facts["Clusters"] == "2" and float(lines.facts["F against the truth"]) > 0.9
     assert lines.figures and lines.script_agrees()
+
+
+def test_a_move_among_no_clusters_claims_no_effect(visit):
+    assert "0.02 → 0.03: nothing changed." in visit("Lines?count=0&sigma=0.02").set(sigma="0.03").text()
+
+
+def test_a_sweep_of_the_same_file_points_out_its_outliers_too(visit):
+    sweep = visit("Sensitivity?task=" + OWN + "&trials=1&own_sigma_steps=2&game=false&affinity=false")
+    sweep.upload({"mine.csv": TABLE.assign(label=SCENE.labels + 1)})
+    assert "rows labelled 0 as a true cluster" in sweep.text()
+    assert "rows labelled 0" not in sweep.set(outlier="0").text()

@@ -49,8 +49,8 @@ STRAY = 30
 
 # Growth stops after so many steps, or when noise and size change by less than this; a refit, than that.
 GROWTH_STEPS, GROWN, SETTLED = 20, 0.04, 0.012
-# A structure under so many times as long as its noise may be a slab of a cloud.
-SLAB = 65
+# A structure under so many times as long as its noise, and of so many points, may be a slab of a cloud.
+SLAB, SLAB_POINTS = 65, 60
 # A structure of about this significance may be a lucky sliver of a wider one, and is grown again.
 SLIVERS = (-4.0, 5.0)
 # The background is counted out to this share of a structure's length, and to so many times its noise.
@@ -74,6 +74,8 @@ SURE, SIMILARITY_CREDIT = 2.0, 4.0
 BEYOND_DOUBT = 0.8
 # The band that is tested reaches so many times the noise past the typical residual.
 BAND = 1.2
+# However many points agree, a band must be this much denser than its sidebands: no background is quite even.
+LEAST_CONTRAST = 1.5
 # The close part of a sideband ends at so many band widths. A part counts, less so many deviations.
 CLOSE, SURE_DEVIATIONS = 3.0, 1.5
 # Besides its tuple, a structure chose its width and its extent: nats, set on structureless scenes.

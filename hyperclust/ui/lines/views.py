@@ -54,7 +54,9 @@ def played(inputs: PointInputs) -> View:
 
 
 def maxima(inputs: PointInputs) -> View:
-    return fitting.maxima(_fit(inputs))
+    fitted = _fit(inputs)
+    # Each further point in a hyperedge makes an ascent several times dearer.
+    return fitting.maxima(fitted, starts=200 // 4 ** max(0, fitted.model.objective_.order - 3))
 
 
 def compared(inputs: PointInputs) -> View:

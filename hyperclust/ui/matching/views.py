@@ -37,7 +37,7 @@ _HOW = (
     r"An affine map scales every area by $\det A$, so the two triangles of three right matches have "
     r"$d = S - S'/\det A \approx 0$ and weigh $\exp(-d^2/\sigma_d^2) \approx 1$. "
     "The right matches are one cluster among all the candidates. Significance is by how many powers of ten "
-    "the pairs beat chance."
+    "the match beats chance. With Refine, that counts every pair that its map explains, whatever σ_d."
 )
 _WHY_NOT_AVERAGING = (
     "**Why is there no clique averaging?** It gives every vertex to one of a few groups, but of the $n^2$ "

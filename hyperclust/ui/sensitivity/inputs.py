@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
-from hyperclust import limits
+from hyperclust import AffinityClustering, limits
 from hyperclust.affinities.registry import generated, kind_of, kinds
 from hyperclust.errors import InputError
 from hyperclust.methods import METHODS
@@ -17,8 +18,9 @@ from hyperclust.sweeps.plan import Plan, make_plan
 from hyperclust.sweeps.tasks import TASKS, OwnData, Task
 from hyperclust.ui import controls, frame, settings
 from hyperclust.ui.datasets import own_table
+from hyperclust.ui.fitting import unmarked_outliers
 from hyperclust.ui.parameters import EPSILON_HELP, SIGMA_HELP
-from hyperclust.ui.state import current_run
+from hyperclust.ui.state import current_run, plain, remember
 
 OWN = "own data"
 # For each parameter, its help and the range that the pages themselves take, so that a cell can be opened.
@@ -90,7 +92,7 @@ def read() -> SweepInputs:
         given[names[against]] = _span(prefix, names[against], task)
     axes = list(given)
     trials = controls.slider(
-        "Trials", "trials", 1, 50, 5, help="Scenes for each cell; on your own data, random subsets of it."
+        "Trials", "trials", 1, 50, 5, help="Scenes for each cell; on your own data, seeds and subsets."
     )
     seed = (
         controls.number("First seed", "first_seed", 0, 999_999, 0, help="Each trial takes the next seed.")
@@ -145,6 +147,9 @@ def _own_data() -> tuple[Task, str, tuple[str, ...]]:
     ranges = (key for name in ("sigma", "epsilon") for key in (f"own_{name}", *span_keys("own", name)[:2]))
     settings.reset_with(dataset.key, *ranges)
     table = dataset.table
+    on_auto = partial(AffinityClustering(affinity).fit_predict, table.points)
+    for warning in unmarked_outliers(dataset, lambda: remember("on auto", (dataset.key, affinity), on_auto)):
+        current_run().notices.warning(plain(warning))
     truth = "" if table.truth is None else f"\n    truth={table.truth.tolist()},"
     code = (
         f"{dataset.code}\nresults = sweep(\n    points,\n    affinity={affinity!r},\n"

@@ -95,6 +95,8 @@ def _view(inputs: SweepInputs, measure: str, outcomes: Mapping[Key, RunOutcome])
             if curves
             else "A cell is the mean of its trials."
         )
+        if inputs.task == OWN and measure != "stability":
+            reading += " Here every trial clusters all your rows, and only the search's seed differs."
         click = f"Click a {'point' if curves else 'cell'} to open its first trial's scene, seed {plan.seed}."
         st.caption(reading if inputs.task == OWN else f"{reading} {click}")
         name, tab = controls.tabs(["Strip", "Table"], key="below")

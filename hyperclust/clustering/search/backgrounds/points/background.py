@@ -137,8 +137,10 @@ class PointBackground(Background):
     def grow(self, hypothesis: Hypothesis, core: Maximum | None) -> Candidate | None:
         assert hypothesis.model is not None and core
         model, width = hypothesis.model, hypothesis.width
-        # Vertices that only fill the core up to 1/ε, or that a wide σ_d lets in, must not tilt the model.
-        inside = self._squared(model, core.support) < (2 * width) ** 2
+        # Vertices that a given ε or σ_d forces into the core must not tilt the model. On "auto" they
+        # may, which is how a chance sliver finds the faint structure that it lies in.
+        reach = 2 * width if self.settings.sigma or self.settings.epsilon else np.inf
+        inside = self._squared(model, core.support) < reach**2
         if np.count_nonzero(inside) > self.affinity.order:
             weights = core.x * (core.rewards / (core.rewards.max() or 1) + 1e-9) ** 2
             model = self.affinity.fit(self.affinity.take(core.support), weights * inside)

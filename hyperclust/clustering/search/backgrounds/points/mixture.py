@@ -57,7 +57,8 @@ class Mixture:
             if not (earlier and structure):
                 break
             # A slab of a cloud creeps outwards, and must be followed until it shows itself too thick.
-            is_slab = 0 < structure.length < constants.SLAB * structure.profile.noise
+            is_thick = 0 < structure.length < constants.SLAB * structure.profile.noise
+            is_slab = is_thick and structure.size > constants.SLAB_POINTS
             if _change(earlier, structure) < (constants.SETTLED if is_slab else constants.GROWN):
                 break
         if structure is None:

@@ -66,7 +66,7 @@ def _log_expected(sidebands: Floats, reach: float, codimension: int) -> float:
 
 def _log_improbability(inner: float, sideband: float, log_expected: float) -> float:
     """-log of the chance of `inner` points or more, where the expectation rests on `sideband` points."""
-    if inner <= 0 or log(inner) <= log_expected:
+    if inner <= 0 or log(inner) <= log_expected + log(constants.LEAST_CONTRAST):
         return 0.0
     total, log_odds = inner + sideband, log_expected - log(sideband)
     log_rest = -log1p(exp(log_odds))
