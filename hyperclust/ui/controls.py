@@ -38,7 +38,12 @@ def bound(
     if is_new or st.session_state[key] != value:
         st.session_state[key] = value
     shapes[key] = shape
-    return {"key": key, "on_change": lambda: settings.put(key, spell(st.session_state[key]), default)}
+
+    def store() -> None:
+        st.session_state["_moved"] = True
+        settings.put(key, spell(st.session_state[key]), default)
+
+    return {"key": key, "on_change": store}
 
 
 def _number(key: str, low: Number, high: Number, default: Number | None) -> Number | None:
@@ -230,9 +235,11 @@ def presets(scenes: Mapping[str, Preset]) -> None:
     """A menu of presets. It names the one that the controls match, and says what it shows."""
     run, place = current_run(), st.container(gap="xsmall")
 
-    def apply() -> None:
-        if name := st.session_state["_preset"]:
-            settings.replace_all(scenes[name].values)
+    picked, moved = st.session_state.pop("_picked", None), st.session_state.pop("_moved", False)
+    # A slider that passes through a preset makes the menu name it, and that may come back as if picked.
+    if picked and not (moved and picked == st.session_state.get("_named")):
+        settings.replace_all(scenes[picked].values)
+        settings.publish()
 
     def matches(preset: Preset) -> bool:
         return all(
@@ -242,12 +249,14 @@ def presets(scenes: Mapping[str, Preset]) -> None:
 
     def draw() -> None:
         st.session_state["_preset"] = name = next((n for n, p in scenes.items() if matches(p)), None)
+        if name:
+            st.session_state["_named"] = name
         place.selectbox(
             "Preset",
             list(scenes),
             index=None,
             key="_preset",
-            on_change=apply,
+            on_change=lambda: st.session_state.update(_picked=st.session_state["_preset"]),
             placeholder="Your own settings",
             help="Each preset sets every control so as to make one point. Your files are kept.",
         )

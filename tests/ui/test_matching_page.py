@@ -97,3 +97,13 @@ def test_a_face_is_not_taken_for_a_car(visit, data_dir):
 def test_a_match_that_chance_may_explain_says_so(visit):
     matching = visit("Matching?clutter=20&refine=false&sigma=0.05")
     assert float(matching.facts["Significance"]) < 2 and "may well be chance" in matching.text()
+
+
+def test_a_slider_that_passes_through_a_preset_does_not_apply_it(visit):
+    matching = visit("Matching?sigma=0.004")
+    name = matching.app.selectbox(key="_preset").value
+    assert name and matching.set(sigma="0.0017").app.selectbox(key="_preset").value is None
+    # The browser, one run behind, sends the name back with the next move.
+    matching.app.selectbox(key="_preset").set_value(name)
+    matching.set(sigma="0.0014")
+    assert (matching.link["sigma"], matching.link["view"]) == ("0.0014", "Result")
