@@ -40,6 +40,8 @@ STRIKING, FINE_BINS = 40.0, 6
 USED_UP = 0.3
 # A rough model misses some of its points, while a core must stay within them.
 CORE_SHARE = 0.8
+# An ascent sees so many of a structure's points; more cost time and add nothing.
+THINNED = 30
 # In data larger than a round, an ascent ranges over so many points nearest its prior.
 NEARBY = 300
 # A point this many times farther from the middle than the typical one is a stray.

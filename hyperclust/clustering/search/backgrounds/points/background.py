@@ -126,7 +126,8 @@ class PointBackground(Background):
         # A support spreads over all that lies within σ_d, at a cost of its k-th power. So the ascent
         # ranges over only so many of those points, the first in the sample's random order.
         is_near = distances < constants.DOUBT * max(affinity.sigma, hypothesis.width)
-        kept = ~is_near | (is_near.cumsum() <= max(2 * self.affinity.core_size, 3 * size // 2))
+        most = min(2 * self.affinity.core_size, constants.THINNED)
+        kept = ~is_near | (is_near.cumsum() <= max(most, 3 * size // 2))
         pool, distances = pool[kept], distances[kept]
         is_inlier = np.isin(pool, inliers)
         nearest = pool[np.lexsort((distances, ~is_inlier))]
