@@ -235,11 +235,9 @@ def presets(scenes: Mapping[str, Preset]) -> None:
     """A menu of presets. It names the one that the controls match, and says what it shows."""
     run, place = current_run(), st.container(gap="xsmall")
 
-    picked, moved = st.session_state.pop("_picked", None), st.session_state.pop("_moved", False)
-    # A slider that passes through a preset makes the menu name it, and that may come back as if picked.
-    if picked and not (moved and picked == st.session_state.get("_named")):
-        settings.replace_all(scenes[picked].values)
-        settings.publish()
+    def pick() -> None:
+        if name := st.session_state["_preset"]:
+            st.session_state["_picked"] = scenes[name].values, name == st.session_state.get("_named")
 
     def matches(preset: Preset) -> bool:
         return all(
@@ -256,13 +254,25 @@ def presets(scenes: Mapping[str, Preset]) -> None:
             list(scenes),
             index=None,
             key="_preset",
-            on_change=lambda: st.session_state.update(_picked=st.session_state["_preset"]),
+            on_change=pick,
             placeholder="Your own settings",
             help="Each preset sets every control so as to make one point. Your files are kept.",
         )
         place.caption(scenes[name].point if name else "Pick a preset to see one point made.")
 
     run.pending["_preset"] = draw  # Which preset matches is known only once every control has been read.
+
+
+def apply_picked_preset() -> None:
+    """Call it before any control is read.
+
+    A slider that passes through a preset makes the menu name it, and the browser may send that back
+    with the next move, as if it had been picked.
+    """
+    values, was_named = st.session_state.pop("_picked", (None, False))
+    is_echo = st.session_state.pop("_moved", False) and was_named
+    if values is not None and not is_echo:
+        settings.replace_all(values)
 
 
 def _same(first: str, second: str) -> bool:

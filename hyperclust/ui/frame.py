@@ -40,6 +40,7 @@ def page(title: str, lead: str) -> Iterator[None]:
     previous = st.session_state.get("_run")
     run = st.session_state["_run"] = PageRun(title, st.container(key="status"), st.container())
     arrived = previous is None or previous.title != title
+    controls.apply_picked_preset()
     _follow_address(arrived)
     if previous and not arrived and tap and tap["chart"] in previous.taps:
         previous.taps[tap["chart"]](int(tap["point"]))
