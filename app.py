@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from hyperclust.ui.previews import ROUTES
 from hyperclust.ui.startup import admit, lifespan
 
 HERE = Path(__file__).parent
@@ -22,7 +23,7 @@ def main() -> None:
 
 
 # With a plain script, a deep link to a new server would bypass the navigation above.
-app = st.App(main, lifespan=lifespan)
+app = st.App(main, lifespan=lifespan, routes=ROUTES)
 
 if __name__ == "__main__":  # Streamlit's AppTest runs this file as a script.
     main()

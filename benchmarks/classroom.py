@@ -4,6 +4,7 @@ The visitors speak a browser's protocol and draw nothing, since twenty browsers 
 """
 
 import argparse
+import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -18,51 +19,65 @@ from benchmarks.report import heading, row
 from hyperclust import AffinityClustering
 from hyperclust.datasets.points import make_lines
 
-# Each page's link, and the slider that is moved there.
+# Each page's link, and the setting that is moved there.
 SEATS = [
-    ("Lines?", "Outliers"),
-    ("Faces?", "Strangers"),
-    ("Matching?", "Points"),
-    ("Graphs?", "Outliers"),
-    ("Photos?find=planes&views=generate&", "Mismatches"),
+    ("Lines?", "outliers"),
+    ("Faces?", "outliers"),
+    ("Matching?", "points"),
+    ("Graphs?", "outliers"),
+    ("Photos?find=planes&views=generate&", "outliers"),
 ]
 
 
 class Pupil:
-    """One session on the server. `facts` and `charts` are what its latest run showed."""
+    """One session on the server. `facts` and `charts` are what its latest run or preview showed."""
 
-    def __init__(self, socket: ClientConnection, link: str) -> None:
+    def __init__(self, socket: ClientConnection, previews: ClientConnection, link: str) -> None:
         self.page, self.query = link.split("?")
-        self.socket = socket
-        self.sliders: dict[str, str] = {}
+        self.socket, self.previews, self.moves = socket, previews, 0
         self.run()
 
-    def run(self, slider: str = "", value: int = 0) -> None:
-        """Run the page, with this slider moved."""
+    def run(self, setting: str = "", value: float = 0) -> None:
+        """Run the page, with a slider let go at this value."""
         request = BackMsg()
         request.rerun_script.page_name, request.rerun_script.query_string = self.page, self.query
-        if slider:
-            moved = request.rerun_script.widget_states.widgets.add(id=self.sliders[slider])
-            moved.double_array_value.data.append(value)
+        if setting:
+            state = request.rerun_script.widget_states.widgets.add(id=self.channel)
+            state.json_value = json.dumps({"log": self._move(setting, value)})
         self.socket.send(request.SerializeToString())
-        self.facts, self.charts = {}, []
+        shown = {}
         while not (reply := ForwardMsg.FromString(self.socket.recv(600))).HasField("script_finished"):
             element = reply.delta.new_element
-            match element.WhichOneof("type"):
-                case "slider":
-                    self.sliders[element.slider.label] = element.slider.id
-                case "metric":
-                    self.facts[element.metric.label] = element.metric.body
-                case "plotly_chart":
-                    self.charts.append(element.plotly_chart.spec)
-                case "exception":
-                    raise RuntimeError(f"{self.page}: {element.exception.message}")
+            if element.HasField("exception"):
+                raise RuntimeError(f"{self.page}: {element.exception.message}")
+            if element.HasField("bidi_component"):
+                part = json.loads(element.bidi_component.bytes)
+                shown[part["key"]] = part["data"]
+                if part["kind"] == "page":
+                    self.channel, self.token = element.bidi_component.id, part["data"]["token"]
+        self._see(shown)
+
+    def preview(self, setting: str, value: float) -> None:
+        """Drag a slider to this value."""
+        self.previews.send(json.dumps(self._move(setting, value) | {"scope": ""}))
+        self._see(json.loads(self.previews.recv(600))["shown"])
+
+    def _move(self, setting: str, value: float) -> dict[str, object]:
+        self.moves += 1
+        action = {"number": self.moves, "key": setting, "to": value, "default": None}
+        return {"token": self.token, "page": self.page, "actions": [action]}
+
+    def _see(self, shown: dict[str, dict]) -> None:
+        self.facts = {label: value for label, value, _ in shown["_facts"]["facts"]}
+        self.charts = [part["figure"] for part in shown.values() if "figure" in part]
 
 
 @contextmanager
 def seated(address: str, link: str) -> Iterator[Pupil]:
-    with connect(f"{address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None) as socket:
-        yield Pupil(socket, link)
+    routes = (f"{address.replace('http', 'ws')}/{route}" for route in ("_stcore/stream", "_live/preview"))
+    socket, previews = (connect(route, max_size=None, proxy=None) for route in routes)
+    with socket, previews:
+        yield Pupil(socket, previews, link)
 
 
 def class_at_once(address: str, size: int) -> int:
@@ -89,13 +104,14 @@ def class_at_once(address: str, size: int) -> int:
 
 
 def memory_over(address: str, reruns: int) -> None:
-    """The slider goes over more stops than a visitor's cache holds, so each rerun clusters anew."""
+    """Each update is a preview and a rerun, at a value that is new, so nothing comes from a cache."""
     server = server_process()
     with seated(address, "Lines?count=1") as pupil:
         for done in range(1, reruns + 1):
-            pupil.run("Outliers", done % 5 * 10)
+            pupil.preview("noise", 0.01 + done / 1e6)
+            pupil.run("noise", 0.02 + done / 1e6)
             if 10 * done % reruns == 0:
-                row(f"Server's memory after {done:,} reruns", f"{server.memory_info().rss >> 20} MB")
+                row(f"Server's memory after {done:,} updates", f"{server.memory_info().rss >> 20} MB")
 
 
 def main() -> None:

@@ -19,7 +19,9 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 _IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
-    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], [data-ahead]')
+    && [...document.querySelectorAll('[data-testid=stBidiComponentRegular]')].every(part => part.made)
+    && [...document.querySelectorAll('.plot:not([hidden]) > div')].every(plot => plot.data)"""
 
 
 @contextmanager
@@ -78,11 +80,12 @@ class Visitor:
         address: str,
         *,
         width: int = 1440,
+        height: int = 900,
         theme: Literal["light", "dark"] = "light",
         touch: bool = False,
     ) -> None:
         self.address = address
-        screen: Any = {"width": width, "height": 900}
+        screen: Any = {"width": width, "height": height}
         self.page: Page = browser.new_page(
             viewport=screen, color_scheme=theme, has_touch=touch, is_mobile=touch
         )
@@ -152,13 +155,12 @@ class Visitor:
 
     def fact(self, label: str) -> str:
         """The value of a headline number."""
-        metric = self.page.get_by_test_id("stMetric").filter(has=self.page.get_by_text(label, exact=True))
-        return metric.get_by_test_id("stMetricValue").inner_text()
+        return self.facts()[label]
 
     def facts(self) -> dict[str, str]:
         """Every headline number, by label."""
-        texts = self.page.get_by_test_id("stMetric").all_inner_texts()
-        return {text.splitlines()[0]: text.splitlines()[-1] for text in texts}
+        read = "facts => facts.map(fact => ['span', 'dd'].map(tag => fact.querySelector(tag).textContent))"
+        return dict(self.page.locator(".fact").evaluate_all(read))
 
     def share_link(self) -> str:
         """The share link's path and query."""
@@ -186,7 +188,8 @@ class Visitor:
         locate = """(chart, [x, y]) => {
             const {xaxis, yaxis} = chart._fullLayout, main = chart.closest('[data-testid=stMain]');
             const height = chart.getBoundingClientRect().top + yaxis._offset + yaxis.d2p(y);
-            if (height < 70 || height > innerHeight - 10) main.scrollBy(0, height - innerHeight / 2);
+            if (height < 70 || height > innerHeight * (innerWidth < 761 ? 0.65 : 0.98))
+                main.scrollBy(0, height - innerHeight / 2);
             const box = chart.getBoundingClientRect();
             return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
         }"""

@@ -20,7 +20,7 @@ class Method:
 
     Attributes:
         title: Its name in a legend.
-        about: A sentence or two on it, in Markdown.
+        about: A sentence or two on it.
         estimator: Its class.
         follows: Which of "sigma" and "epsilon" it takes from the sliders. The others stay on "auto".
         fixed: Further parameters of the estimator.
@@ -81,8 +81,8 @@ METHODS = {
     ),
     "game": Method(
         "Clustering game",
-        r"Rota Bulò and Pelillo: repeat $x_i \leftarrow x_i r_i / f$, remove the cluster, and play again. "
-        r"It has no $\varepsilon$.",
+        "Rota Bulò and Pelillo: multiply each weight by its reward over the mean until they rest, remove the "
+        "cluster, and play again. It has no ε.",
         ClusteringGame,
         match=MatchingProblem.game,
     ),

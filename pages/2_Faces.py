@@ -3,9 +3,13 @@
 from hyperclust.ui import frame, view
 from hyperclust.ui.faces import inputs, presets, views
 
-with frame.page("Faces", "One face under any light spans three dimensions, so images vote in fours."):
+
+def body() -> None:
     side, main = frame.columns(presets.PRESETS)
     with side:
         asked = inputs.read()
     with main:
         view.show_tabs(views.VIEWS, asked)
+
+
+frame.page("Faces", "One face under any light spans three dimensions, so images vote in fours.", body)

@@ -1,11 +1,10 @@
 """Dense groups in graphs, hypergraphs and matrices."""
 
-import streamlit as st
-
 from hyperclust.ui import controls, frame, view
 from hyperclust.ui.graphs import inputs, presets, views
 
-with frame.page("Graphs", "Three meanings of a dense group, and the affinity method beside them."):
+
+def body() -> None:
     side, main = frame.columns()
     with main:
         name, tab = frame.tabs(views.NAMES)  # The controls depend on the view.
@@ -13,7 +12,7 @@ with frame.page("Graphs", "Three meanings of a dense group, and the affinity met
     with side:
         # Of the presets that fit the controls in view, the first is named.
         controls.presets(presets.PRESETS | presets.TOPICS if of_graph else presets.TOPICS | presets.PRESETS)
-        method = st.container(gap="xsmall")
+        method = controls.group()
         controls.section("Data")
         asked = inputs.read_graph_inputs() if of_graph else inputs.read_matrix_inputs()
     with method:
@@ -23,3 +22,6 @@ with frame.page("Graphs", "Three meanings of a dense group, and the affinity met
             view.show(views.OF_GRAPHS[name](asked, method))
         else:
             view.show(views.submatrix(asked, method))
+
+
+frame.page("Graphs", "Three meanings of a dense group, and the affinity method beside them.", body)

@@ -3,7 +3,8 @@
 from hyperclust.ui import frame, view
 from hyperclust.ui.photos import inputs, presets, views
 
-with frame.page("Photos", "Lines and circles in one photo. Planes and moving objects in two."):
+
+def body() -> None:
     side, main = frame.columns(presets.PRESETS)
     with side:
         asked = inputs.read()
@@ -12,3 +13,6 @@ with frame.page("Photos", "Lines and circles in one photo. Planes and moving obj
             view.show_tabs(views.ONE_VIEW, asked)
         else:
             view.show_tabs(views.TWO_VIEWS, asked)
+
+
+frame.page("Photos", "Lines and circles in one photo. Planes and moving objects in two.", body)

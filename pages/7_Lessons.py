@@ -10,11 +10,15 @@ from hyperclust.ui.lessons import inputs, views
 
 TEXTS = Path(__file__).parents[1] / "assets" / "lessons"
 
-with frame.page(
-    "Lessons", "Ten claims, each with a control to test it. Every figure is computed, not drawn."
-):
+
+def body() -> None:
     st.html(TEXTS / "style.css")
     inputs.contents()
     for number, lesson in enumerate(LESSONS, 1):
         views.show(number, lesson, TEXTS)
     st.markdown((TEXTS / "closing.md").read_text(encoding="utf-8"))
+
+
+frame.page(
+    "Lessons", "Ten claims, each with a control to test it. Every figure is computed, not drawn.", body
+)

@@ -99,7 +99,8 @@ def test_a_link_opens_with_no_warning_and_every_value_is_taken(link):
     app, given = AppTest.from_file(page, default_timeout=120), dict(parse_qsl(query, keep_blank_values=True))
     app.query_params.update(given)
     app.run()
-    assert app.get("plotly_chart") and not (app.exception or app.error or app.warning)
+    assert any(b'"figure":{' in part.proto.bytes for part in app.get("bidi_component"))
+    assert not (app.exception or app.error or app.warning)
     assert given.items() <= app.session_state["_run"].values.items()
 
 

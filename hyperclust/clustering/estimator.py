@@ -151,20 +151,18 @@ class AffinityClustering(AffinityEstimator):
     def trace(self, start: int, prior: Literal["heaviest", "poor"] = "heaviest") -> Trace:
         """Replay one ascent from the row `start`, with Algorithm 2's prior or a random one."""
         check_is_fitted(self)
-        among = self._replayed()
-        return self.objective_.ascend(
-            self.objective_.prior(start, self.epsilon_, prior, among=among), self.epsilon_, among=among
-        )
+        return self.objective_.replay(start, self.epsilon_, prior, among=self._replayed())
 
-    def maxima(self, max_starts: int = 200) -> list[Peak]:
+    def maxima(self, max_starts: int = 200, *, paths: bool = False) -> list[Peak]:
         """The distinct maxima from Algorithm 2's prior at every row, best first.
 
-        With more rows than `max_starts`, a seeded sample of them is started from.
+        With more rows than `max_starts`, a seeded sample of them is started from. With `paths`, each
+        maximum also holds the way that its starts took.
         """
         check_is_fitted(self)
         vertices = self._replayed()
         starts = np.sort(generator(self.random_state).permutation(vertices)[:max_starts])
-        return survey(self.objective_.affinity, self.epsilon_, vertices, starts, self.clusters_)
+        return survey(self.objective_.affinity, self.epsilon_, vertices, starts, self.clusters_, paths)
 
     def _replayed(self) -> Indices:
         """All rows, or of many a sample that holds the cores."""

@@ -1,5 +1,6 @@
 """The maxima that the paper's starts reach, and which cluster holds each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,25 @@ import numpy as np
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.result import Cluster
-from hyperclust.solver.ascent import Maximum, ascend
+from hyperclust.solver.ascent import MAX_STEPS, Maximum, ascend
 from hyperclust.solver.priors import heaviest_prior, smallest_size
+
+# A path keeps its state at these steps: all of the first, where the support changes, and then ever fewer.
+MILESTONES = np.unique(np.geomspace(20, MAX_STEPS, 170).round().astype(int) - 20)
+
+
+class Path:
+    """A start's way to its top: some vertices, their x and f, at each of `MILESTONES` and at the end."""
+
+    def __init__(self) -> None:
+        self.states: list[tuple[Indices, Floats, float]] = []
+        self.steps = -1
+
+    def __call__(self, vertices: Indices, x: Floats, rewards: Floats) -> None:
+        if self.states and MILESTONES[len(self.states) - 1] != self.steps:
+            self.states.pop()
+        self.steps += 1
+        self.states.append((vertices, x.copy(), float(x @ rewards)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +40,7 @@ class Peak:
         mean_affinity: f over the most that a core of this size can score.
         starts: The rows whose priors led here.
         cluster: The position in `clusters_` of the cluster that holds the bulk of the core, or -1.
+        paths: If they were asked for, one for each of `starts`.
     """
 
     core: Indices
@@ -30,6 +49,7 @@ class Peak:
     mean_affinity: float
     starts: Indices
     cluster: int
+    paths: Sequence[Path] = ()
 
     @property
     def significant(self) -> bool:
@@ -37,12 +57,19 @@ class Peak:
 
 
 def survey(
-    affinity: Affinity, epsilon: float, vertices: Indices, starts: Indices, clusters: list[Cluster]
+    affinity: Affinity,
+    epsilon: float,
+    vertices: Indices,
+    starts: Indices,
+    clusters: list[Cluster],
+    paths: bool = False,
 ) -> list[Peak]:
     """Ascend from Algorithm 2's prior at each start, and merge maxima that share most of their x."""
-    size = smallest_size(epsilon)
+    size, taken = smallest_size(epsilon), {start: Path() for start in starts.tolist() if paths}
     maxima = {
-        start: ascend(affinity, heaviest_prior(affinity, start, size, vertices), epsilon, vertices)
+        start: ascend(
+            affinity, heaviest_prior(affinity, start, size, vertices), epsilon, vertices, taken.get(start)
+        )
         for start in starts.tolist()
     }
     basins: dict[Maximum, list[int]] = {}
@@ -50,7 +77,15 @@ def survey(
         same = next((better for better in basins if maximum.share_in(better.support) > 0.5), maximum)
         basins.setdefault(same, []).append(start)
     return [
-        Peak(top.support, top.x, top.score, top.mean_affinity, np.sort(basin), _holder(top, clusters))
+        Peak(
+            top.support,
+            top.x,
+            top.score,
+            top.mean_affinity,
+            np.sort(basin),
+            _holder(top, clusters),
+            [taken[start] for start in sorted(basin) if paths],
+        )
         for top, basin in basins.items()
     ]
 

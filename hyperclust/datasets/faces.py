@@ -42,9 +42,10 @@ class Face:
     def _visible(self, light: Floats) -> Floats:
         """1 where the light reaches and 0 where the nose or brow is in its way, with a soft edge."""
         sideways, reach = max(np.hypot(*light[:2]), 1e-9), 12
-        padded, blocked = np.pad(self.height, reach, constant_values=-9), np.zeros_like(self.height)
+        padded, blocked = np.full((HEIGHT + 2 * reach, WIDTH + 2 * reach), -9.0), np.zeros_like(self.height)
+        padded[reach:-reach, reach:-reach] = self.height
         for distance in range(2, reach + 1, 2):
-            right, down = np.rint(light[:2] / sideways * distance).astype(int) + reach
+            right, down = (round(part / sideways * distance) + reach for part in light[:2].tolist())
             ray = self.height + distance * _PIXEL * light[2] / sideways
             blocked = np.maximum(blocked, padded[down : down + HEIGHT, right : right + WIDTH] - ray)
         return np.clip(1 - blocked / 0.06, 0, 1)
@@ -76,16 +77,30 @@ def make_faces(
     sitters += [(1, stranger, 0) for stranger in range(n_outliers)]
     images, angles, names = [], [], []
     for is_stranger, person, shot in sitters:
-        rng = np.random.default_rng([seed, is_stranger, person, shot, 1])
-        tilt, turn = np.radians(max_angle) * np.sqrt(rng.random()), rng.uniform(0, 2 * np.pi)
-        light = np.array([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)])
-        image = make_face(seed, is_stranger, person).lit(light, shadows=shadows)
-        images.append(np.clip(image + noise * rng.standard_normal(image.shape), 0, 1))
+        height, turn, grain = _shot(seed, is_stranger, person, shot)
+        tilt = np.radians(max_angle) * height
+        images.append(
+            np.clip(_portrait((seed, is_stranger, person), tilt, turn, shadows) + noise * grain, 0, 1)
+        )
         angles.append(np.degrees(tilt))
         who = f"stranger{person + 1}" if is_stranger else f"person{person + 1}/light{shot + 1:02}"
         names.append(f"synthetic/{who}.png")
     labels = np.array([-1 if is_stranger else person for is_stranger, person, _ in sitters])
     return ImageSet(np.array(images, np.float32), names, labels, np.array(angles))
+
+
+# A slider redraws a scene many times a second, and changes only its lights or only its noise.
+@lru_cache(maxsize=128)
+def _shot(*identity: int) -> tuple[float, float, Floats]:
+    """A light's tilt as a share of the greatest, its turn, and the noise at a deviation of 1."""
+    rng = np.random.default_rng([*identity, 1])
+    return np.sqrt(rng.random()), rng.uniform(0, 2 * np.pi), rng.standard_normal((HEIGHT, WIDTH))
+
+
+@lru_cache(maxsize=128)
+def _portrait(identity: tuple[int, ...], tilt: float, turn: float, shadows: bool) -> Floats:
+    light = np.array([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)])
+    return make_face(*identity).lit(light, shadows=shadows)
 
 
 @lru_cache(maxsize=128)

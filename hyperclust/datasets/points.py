@@ -148,7 +148,7 @@ def scatter(
         )
 
     # A stream for each part: changing one leaves the others where they were.
-    shuffler, background, *streams = np.random.default_rng(seed).spawn(2 + count)
+    _, background, *streams = np.random.default_rng(seed).spawn(2 + count)
     models = [make_shape(rng) for rng in streams]
     parts = [
         model.draw(int(size), rng) + deviation * rng.normal(size=(int(size), dimension))
@@ -156,8 +156,13 @@ def scatter(
     ]
     parts.append(background.uniform(-1, 1, (n_outliers, dimension)))
     labels = np.repeat([*range(count), -1], [len(part) for part in parts])
-    order = shuffler.permutation(len(labels))
+    order = shuffling(len(labels), seed)
     return np.concatenate(parts)[order], labels[order], models
+
+
+def shuffling(n: int, seed: int) -> Indices:
+    """For each row of a scene of `n` points, its place in the order that they were made in."""
+    return np.random.default_rng(seed).spawn(1)[0].permutation(n)
 
 
 def _one_each(value: float | Sequence[float], count: int, name: str, lowest: int) -> Floats:

@@ -1,8 +1,7 @@
 """Scenes drawn by hand. A drawing is a short text, so that a link can hold it."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
@@ -12,9 +11,9 @@ MAX_LENGTH = 6_000
 SPRINKLED, SPRINKLE_WIDTH = 25, 0.12
 
 
-def add_stroke(drawing: str, x: Sequence[float], y: Sequence[float], *, outliers: bool = False) -> str:
+def add_stroke(drawing: str, x: ArrayLike, y: ArrayLike, *, outliers: bool = False) -> str:
     """The drawing with one more path: L (a structure) or O (outliers), then x_y_x_y... in thousandths."""
-    path = np.column_stack([x, y]).clip(-1.2, 1.2)
+    path = np.transpose([x, y]).clip(-1.2, 1.2)
     corners = path[np.linspace(0, len(path) - 1, min(len(path), MAX_CORNERS)).round().astype(int)]
     stroke = "LO"[outliers] + "_".join(str(round(1000 * value)) for value in corners.ravel().tolist())
     return f"{drawing} {stroke}".strip()

@@ -19,8 +19,8 @@ from hyperclust.lessons.exhibit import (
     marks,
     rings,
 )
+from hyperclust.plots.listings import holders
 from hyperclust.plots.mosaic import Panel, caption
-from hyperclust.plots.player import holders
 from hyperclust.plots.theme import BAD, INK, axis, colour, figure, translucent
 from hyperclust.solver.objective import Objective
 from hyperclust.solver.trace import Trace
@@ -112,7 +112,7 @@ def game(step: int) -> Exhibit:
     exhibit = SINGLE.exhibit(
         [*panels, Panel("The same f", graph, WHOLE, (0.62, 1))],
         f"So far the exchange has brought in {counted(added['Exchange'], 'new point')}, and the game "
-        f"**{added['Game']}**. They end at $f$ = {ends[0]:.3f} and {ends[1]:.3f}.",
+        f"**{added['Game']}**. They end at *f* = {ends[0]:.3f} and {ends[1]:.3f}.",
         weights,
         sigma=SINGLE_SIGMA,
         epsilon="1/1",
@@ -151,7 +151,7 @@ def basins(start: int) -> Exhibit:
             Panel("Prior (rings) and maximum (dots)", climb, RIGHT, WHOLE),
         ],
         f"From point {start} the climb drops **{np.count_nonzero(prior & ~end)}** of its prior, adds "
-        f"**{np.count_nonzero(end & ~prior)}**, and takes $f$ from {run.f[0]:.2f} to **{run.f[-1]:.2f}**. "
+        f"**{np.count_nonzero(end & ~prior)}**, and takes *f* from {run.f[0]:.2f} to **{run.f[-1]:.2f}**. "
         f"It ends {place}.",
         {"line reached": reached, "prior": run.x[0], "weight": run.x[-1]},
         sigma=THREE_SIGMA,

@@ -13,8 +13,8 @@ from hyperclust.clustering.result import Cluster
 from hyperclust.datasets.points import make_lines
 from hyperclust.datasets.strokes import make_drawing
 from hyperclust.metrics import f_measure
+from hyperclust.plots.listings import holders
 from hyperclust.plots.mosaic import Panel, mosaic
-from hyperclust.plots.player import holders
 from hyperclust.plots.points import points_figure
 from hyperclust.plots.theme import OUTLIER, Figure
 
@@ -48,9 +48,6 @@ class Exhibit:
     def figure(self, stacked: bool = False) -> Figure:
         """The panels in one figure, which cannot be dragged."""
         spec = mosaic(self.panels, height=self.height, stacked=stacked and self.stacks)
-        for name, settings in spec["layout"].items():
-            if name.startswith("yaxis") and "scaleanchor" in settings:
-                settings["scaleanchor"] = settings["anchor"]
         for note in spec["layout"]["annotations"]:  # Large enough for a projector.
             note["font"] = note["font"] | {"size": 14 if note["xref"] == "paper" else 13}
         spec["layout"]["dragmode"] = False

@@ -27,8 +27,10 @@ def exchange(cap: float) -> Exhibit:
     (gains, loses), x, rewards = run.pairs[0], run.x[0], run.rewards[0]
     peak = (rewards[gains] - rewards[loses]) / (2 * MATRIX[gains, loses])
     limits = {f"{NAMES[loses]} is empty": x[loses], f"{NAMES[gains]} is full": cap - x[gains], "peak": peak}
-    earned = ", ".join(f"$r_{name} = {reward:.2f}$" for name, reward in zip(NAMES, rewards, strict=True))
-    least = r",\ ".join(f"{limit:.3f}" for limit in limits.values())
+    earned = ", ".join(
+        f"*r*<sub>{name}</sub> = {reward:.2f}" for name, reward in zip(NAMES, rewards, strict=True)
+    )
+    least = ", ".join(f"{limit:.3f}" for limit in limits.values())
     steps = {f"x_{name}": run.x[:, column] for column, name in enumerate(NAMES)}
     return Exhibit(
         [
@@ -36,8 +38,8 @@ def exchange(cap: float) -> Exhibit:
             Panel("f along the first exchange", _parabola(run, limits), (0.63, 1), WHOLE),
         ],
         f"At even weights {earned}. So {NAMES[loses]} gives {NAMES[gains]} "
-        rf"$\alpha = \min({least})$ $= \mathbf{{{run.alphas[0]:.3f}}}$, "
-        f"and $f$ rises from {run.f[0]:.3f} to **{run.f[1]:.3f}**.",
+        f"α = min({least}) = **{run.alphas[0]:.3f}**, "
+        f"and *f* rises from {run.f[0]:.3f} to **{run.f[1]:.3f}**.",
         EDGES,
         pd.DataFrame(steps | {"f": run.f}),
         {"view": "Convergence", "dynamics": "exchange", "prior": "heaviest", "sigma": 0.02, "epsilon": cap},

@@ -11,7 +11,9 @@ from hyperclust import limits
 from hyperclust.affinities.subsets import subsets
 from hyperclust.affinities.triangles import TriangleAffinity
 from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.maxima import Peak, survey
 from hyperclust.clustering.paper import paper_maxima
+from hyperclust.clustering.result import Cluster
 from hyperclust.clustering.search.tolerance import is_thinned_away
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.matching.candidates import checked_candidates, first_rows, is_among, to_points, to_rows
@@ -190,8 +192,14 @@ class MatchingProblem:
 
     def trace(self, affinity: TriangleAffinity, cap: float, start: int, prior: str = "heaviest") -> Trace:
         """Replay the ascent from the "heaviest" or the "poor" prior of the candidate `start`."""
-        objective = Objective.of(affinity)
-        return objective.ascend(objective.prior(start, cap, prior), cap)
+        return Objective.of(affinity).replay(start, cap, prior)
+
+    def maxima(self, affinity: TriangleAffinity, cap: float, max_starts: int = 60) -> list[Peak]:
+        """The maxima that a sample of the candidates climb to, with their paths. Cluster 0 is the match."""
+        everyone, match = np.arange(affinity.n_vertices), self.refined()
+        starts = np.sort(generator(self.random_state).permutation(everyone)[:max_starts])
+        members = np.flatnonzero(is_among(affinity.candidates, match.pairs))
+        return survey(affinity, cap, everyone, starts, [Cluster(members, None)] * match.found, paths=True)
 
     def _as_match(self, affinity: TriangleAffinity, maximum: Maximum, members: Indices, cap: float) -> Match:
         """These candidates as they stand, made one to one."""

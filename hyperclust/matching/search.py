@@ -38,7 +38,7 @@ def search(sides: Sides, determinant: float | None, rng: np.random.Generator) ->
         low, high = sorted([determinant / DETERMINANT_SLACK, determinant * DETERMINANT_SLACK])
     limits = Limits(low, high, float(sides.source.circle[0, 0]), float(sides.target.circle[0, 0]))
     best = None
-    for starts in _from_triangles(sides, limits, rng):
+    for number, starts in enumerate(_from_triangles(sides, limits, rng)):
         earlier = best
         if sides.allowed is not None:
             starts = [pairs[is_among(pairs, sides.allowed)] for pairs in starts]
@@ -53,22 +53,25 @@ def search(sides: Sides, determinant: float | None, rng: np.random.Generator) ->
         # match with little room for a better one ends the search without another round.
         if best is not None and best.significance > 0:
             smaller = min(len(sides.source), len(sides.target))
-            if best is earlier or best.significance > 0.4 * smaller:
+            if (number > 1 and best is earlier) or best.significance > 0.4 * smaller:
                 break
     return best
 
 
 def _from_triangles(sides: Sides, limits: Limits, rng: np.random.Generator) -> Iterator[list[Indices]]:
-    """Each round's best sets of pairs. Bases come from the smaller set, where more points have partners."""
+    """Each round's best sets of pairs. The first round tries only turns, which is enough for whole sets.
+
+    Bases come from the smaller set, where more points have partners.
+    """
     swapped = len(sides.source) > len(sides.target)
     small, large = (sides.target, sides.source) if swapped else (sides.source, sides.target)
     limits = limits.inverse() if swapped else limits
     field = Field.of(large, max(14, isqrt(TRIALS_PER_BASE // len(large))))
     seeds = list(_turned(small, large))
-    for _ in range(ROUNDS):
-        for _ in range(BASES_PER_ROUND):
+    for number in range(1 + ROUNDS):
+        for _ in range(BASES_PER_ROUND * (number > 0)):
             seeds.extend(_based(small, field, limits, rng))
-        if len(large) > 2 * THINNED:
+        if number and len(large) > 2 * THINNED:
             seeds.extend(_thinned(small, large, field, limits, rng))
         scores = np.array([polish(field, small.points, partners, limits) for partners in seeds])
         best = [seeds[index] for index in _best_distinct(scores, 3)]
@@ -105,7 +108,8 @@ def _thinned(
         samples = PointSet(small.points[rows[0]], "a sample"), PointSet(large.points[rows[1]], "a sample")
     except InputError:
         return
-    for pairs in next(_from_triangles(Sides(*samples), Limits(-np.inf, np.inf, 1.0, 1.0), rng)):
+    rounds = _from_triangles(Sides(*samples), Limits(-np.inf, np.inf, 1.0, 1.0), rng)
+    for pairs in next(rounds) + next(rounds):
         partners = np.full(len(small), -1)
         partners[rows[0][samples[0].rows[pairs[:, 0]]]] = rows[1][samples[1].rows[pairs[:, 1]]]
         for _ in range(SLIDES):

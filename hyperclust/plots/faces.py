@@ -1,80 +1,28 @@
-"""Figures of image sets: galleries, one tuple's singular values, and the clusters' basis images."""
+"""Figures of image sets: galleries, and one tuple with its singular values."""
 
 import math
-from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
-from io import BytesIO
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.datasets.image_set import ImageSet
 from hyperclust.metrics import aligned_labels
 from hyperclust.plots import theme
 from hyperclust.plots.mosaic import caption
-from hyperclust.plots.pictures import Picture, dots_picture
+from hyperclust.plots.pictures import Stage
+from hyperclust.plots.sheets import GAMMA, GAP, Sheet, sheet
 from hyperclust.plots.support import key_traces, magnification
 from hyperclust.plots.theme import Figure
-from hyperclust.solver.trace import Trace
 
 MAX_THUMBNAILS = 700
-# In pixels of the thumbnails: the space between two of them.
-GAP = 4
+MAX_SHUFFLED = 120
+FEW_LINES = 5
 # In pixels of the screen: a gallery's usual width, and the least that each face gets of it.
 WIDTH, SMALLEST = 1000, 44
-
-
-@dataclass(frozen=True, eq=False)
-class Sheet:
-    """Thumbnails in bands, sent to the browser as one picture.
-
-    `centres` has shape (images, 2), with NaN for those not shown. `layout` draws the picture.
-    """
-
-    centres: Floats
-    layout: dict[str, Any]
-
-
-def sheet(
-    images: Floats, bands: Sequence[tuple[str, str, Indices]], across: int, opacity: float = 1
-) -> Sheet:
-    """Lay out bands, each a title (or ""), a colour and the rows of `images`, `across` to a line."""
-    height, width = images.shape[1:]
-    step = np.array([width + GAP, height + GAP])
-    corners, shapes, titles, top = np.full((len(images), 2), np.nan), [], [], 0
-    for title, colour, rows in bands:
-        top += round(max(0.035 * across, 0.4) * step[0]) if title else GAP
-        lines, columns = np.divmod(np.arange(len(rows)), across)
-        corners[rows] = np.column_stack([columns, lines]) * step + (GAP, top + GAP)
-        (right, bottom), (last, _) = corners[rows].max(axis=0) + step, corners[rows[-1]] + step
-        notch = bottom - step[1]
-        outline = f"M0,{top}H{right}V{notch}H{last}V{bottom}H0Z"
-        shapes.append(
-            {"type": "path", "path": outline, "layer": "below", "fillcolor": colour, "line": {"width": 0}}
-        )
-        if title:
-            titles.append(caption(title, x=0, y=top, xref="x", yref="y", xanchor="left", yanchor="bottom"))
-        top = int(bottom)
-    canvas = np.zeros((top, across * step[0] + GAP, 2), np.uint8)
-    for row in np.flatnonzero(~np.isnan(corners[:, 0])):
-        x, y = corners[row].astype(int)
-        canvas[y : y + height, x : x + width] = np.dstack([255 * images[row], np.full((height, width), 255)])
-    buffer = BytesIO()
-    Image.fromarray(canvas).save(buffer, "WEBP", quality=88, method=0)
-    source = f"data:image/webp;base64,{b64encode(buffer.getvalue()).decode()}"
-    place = {"xref": "x", "yref": "y", "x": 0, "y": 0, "sizex": canvas.shape[1], "sizey": top}
-    hidden = {"visible": False, "constrain": "domain"}
-    layout = {
-        "images": [{"source": source, "layer": "below", "sizing": "stretch", "opacity": opacity, **place}],
-        "shapes": shapes,
-        "annotations": titles,
-        "xaxis": hidden | {"range": [0, canvas.shape[1]]},
-        "yaxis": hidden | {"range": [top, 0], "scaleanchor": "x", "constraintoward": "top"},
-    }
-    return Sheet(corners + np.array([width, height]) / 2, layout)
+# The share of a figure's width that the shuffled input takes.
+INPUT_SHARE = 0.3
 
 
 def _grouped(
@@ -84,7 +32,7 @@ def _grouped(
     *,
     titled: bool,
     opacity: float = 1,
-    narrow: bool = False,
+    width: float = WIDTH,
 ) -> Sheet:
     """A band for each cluster and one for the ungrouped. Past the limit, mistakes are shown first."""
     share, wrong = min(1, MAX_THUMBNAILS / len(labels)), _mistakes(faces, labels)
@@ -93,13 +41,12 @@ def _grouped(
         rows = np.flatnonzero(labels == label)
         shown = rows[np.argsort(~wrong[rows], kind="stable")][: math.ceil(share * len(rows))]
         title = theme.entry(label, len(rows)) + (f", {len(shown)} shown" if len(shown) < len(rows) else "")
-        tint = theme.translucent(theme.colour(hue(label)), opacity)
-        bands.append((title if titled else "", tint, np.sort(shown)))
+        bands.append((title if titled else "", theme.colour(hue(label)), np.sort(shown)))
     sizes = np.array([len(rows) for *_, rows in bands])
     # The number to a line that lets the thumbnails be largest in a frame about 3 wide to 2 high.
-    counts = range(8, WIDTH // SMALLEST + 1 if titled else 60)
+    counts = range(8, max(10, int(width // SMALLEST)) + 1 if titled else 60)
     across = min(counts, key=lambda count: max(count, 1.7 * np.ceil(sizes / count).sum()))
-    return sheet(faces.images**0.8, bands, 5 if narrow else across, opacity)
+    return sheet(faces.images**GAMMA, bands, across, opacity)
 
 
 def _mistakes(faces: ImageSet, labels: Indices) -> Mask:
@@ -116,6 +63,7 @@ def gallery_figure(
     chosen: Sequence[int] = (),
     support: Floats | None = None,
     epsilon: float = 1,
+    with_input: bool = False,
     small: bool = False,
     narrow: bool = False,
     height: int = 600,
@@ -123,12 +71,16 @@ def gallery_figure(
     """Each cluster as a gallery, with mistakes marked, in the colours of the truth or of the labels `like`.
 
     With each image's x as `support`, a dot tells the maximizers' supports from what refinement added.
+    `with_input` puts the images beside it in a shuffled order, which is all that the method knows.
     """
-    laid = _grouped(faces, labels, faces.labels if like is None else like, titled=not small, narrow=narrow)
+    width = 350 if narrow else WIDTH * (1 - INPUT_SHARE * with_input)
+    laid = _grouped(faces, labels, faces.labels if like is None else like, titled=not small, width=width)
     tall = laid.layout["yaxis"]["range"][0]
     if narrow:
         height = 24 + round(350 * tall / laid.layout["xaxis"]["range"][1])
-    elif not small:  # Many people make the gallery longer, not their faces smaller.
+    elif (
+        not small and len(np.unique(laid.centres[:, 1])) > FEW_LINES
+    ):  # Many people make the gallery longer, not their faces smaller.
         height = max(height, 24 + round(tall * SMALLEST / (faces.images.shape[2] + GAP)))
     corner = laid.centres + np.array([0.3, -0.33]) * faces.images.shape[:0:-1]
 
@@ -168,7 +120,9 @@ def gallery_figure(
             laid.centres[rows] + np.array([-0.32, 0.34]) * faces.images.shape[:0:-1],
             support[rows] > 0,
         )
-        size = np.clip(70 / len(labels) ** 0.5, 4, 10) * np.where(held, magnification(support[rows]), 1)
+        size = np.clip((40 if narrow else 60) / len(labels) ** 0.5, 4, 10) * np.where(
+            held, magnification(support[rows]), 1
+        )
         marker = {"size": size.round(1), "symbol": np.where(held, "circle", "circle-open").tolist()}
         marker |= {"color": "white", "opacity": 1, "line": {"width": 1.5, "color": "#1c2330"}}
         dots = {"x": foot[:, 0], "y": foot[:, 1], "mode": "markers", "marker": marker}
@@ -178,30 +132,51 @@ def gallery_figure(
     elif len(wrong):
         traces.append(marks("mistake", wrong, "x", theme.BAD))
     margin = {"l": 0, "r": 0, "t": 0 if small else 24, "b": 0}
-    return theme.figure(
+    spec = theme.figure(
         traces, height=height, margin=margin, showlegend=not small, meta="stacked", **laid.layout
     )
+    if with_input:
+        _add_input(spec["layout"], faces, narrow)
+    return spec
 
 
-def faces_picture(trace: Trace, faces: ImageSet, labels: Indices, start: int | None) -> Picture:
-    """The convergence player's picture: a dot on each thumbnail."""
-    laid = _grouped(faces, labels, faces.labels, titled=False, opacity=0.75)
+def _add_input(layout: dict[str, Any], faces: ImageSet, narrow: bool) -> None:
+    """The shuffled images on the axes x2 and y2: left of the gallery, or on a phone under it."""
+    rows = np.random.default_rng(0).permutation(len(faces.names))[:MAX_SHUFFLED]
+    title = "the input, shuffled" + f" ({len(rows)} of {len(faces.names):,})" * (len(rows) < len(faces.names))
+    across = max(4, round(math.sqrt(len(rows) * (3 if narrow else 0.75))))
+    shuffled = sheet(faces.images[rows] ** GAMMA, [(title, theme.INK, np.arange(len(rows)))], across).layout
+    for kind in ("images", "annotations"):
+        layout[kind] += [item | {"xref": "x2", "yref": "y2"} for item in shuffled[kind]]
+    layout["xaxis2"] = shuffled["xaxis"] | {"anchor": "y2"}
+    layout["yaxis2"] = shuffled["yaxis"] | {"anchor": "x2", "scaleanchor": "x2"}
+    if narrow:
+        added = round(350 * shuffled["yaxis"]["range"][0] / shuffled["xaxis"]["range"][1])
+        layout["height"] += added + 16
+        layout["yaxis2"]["domain"] = [0, added / layout["height"]]
+        layout["yaxis"]["domain"] = [(added + 16) / layout["height"], 1]
+    else:
+        layout["xaxis2"]["domain"], layout["xaxis"]["domain"] = [0, INPUT_SHARE], [INPUT_SHARE + 0.03, 1]
+        layout["legend"] |= {"x": INPUT_SHARE + 0.03}
+
+
+def faces_stage(faces: ImageSet, labels: Indices, like: Indices) -> Stage:
+    """For the player: a dot's place on each thumbnail."""
+    laid = _grouped(faces, labels, like, titled=False, opacity=0.75)
     layout = {key: laid.layout[key] for key in ("images", "xaxis", "yaxis")}
-    below = laid.centres + np.array([0, 0.22 * faces.images.shape[1]])
-    return dots_picture(trace, below, start=start, layout=layout, largest=22)
+    return Stage(laid.centres + np.array([0, 0.22 * faces.images.shape[1]]), layout, largest=20)
 
 
-def tuple_figure(faces: ImageSet, rows: Sequence[int], labels: Indices) -> Figure:
-    """The chosen images, large."""
-    laid = sheet(faces.images[list(rows)] ** 0.8, [("", theme.FAINT, np.arange(len(rows)))], len(rows))
+def tuple_figure(faces: ImageSet, rows: Sequence[int], like: Indices) -> Figure:
+    """The chosen images, large, over their numbers in the colours `like`."""
+    laid = sheet(faces.images[list(rows)] ** GAMMA, [("", theme.OUTLIER, np.arange(len(rows)))], len(rows))
     foot = {"y": laid.layout["yaxis"]["range"][0], "xref": "x", "yref": "y", "yanchor": "top"}
-    hue = theme.hues(labels, faces.labels)
     names = [
-        caption(f"<b>{row}</b>", theme.colour(hue(labels[row])), x=x, **foot)
+        caption(f"<b>{row}</b>", theme.colour(like[row]), x=x, **foot)
         for row, x in zip(rows, laid.centres[:, 0], strict=True)
     ]
     margin = {"l": 0, "r": 0, "t": 10, "b": 24}
-    return theme.figure([], height=200, margin=margin, **laid.layout | {"annotations": names})
+    return theme.figure([], height=170, margin=margin, **laid.layout | {"annotations": names})
 
 
 def spectrum_figure(values: Floats) -> Figure:
@@ -219,14 +194,4 @@ def spectrum_figure(values: Floats) -> Figure:
     }
     lowest = min(-2, math.floor(math.log10(shown.min()) - 0.1))
     scale = theme.axis("singular value", type="log", range=[lowest, 0.7], dtick=1)
-    return theme.figure([bars], height=200, yaxis=scale, xaxis=theme.axis(showgrid=False))
-
-
-def basis_figure(basis: Floats, shape: tuple[int, ...], hue: int, *, height: int = 420) -> Figure:
-    """The rows of a cluster's basis as images. Zero is black in the first, and mid-grey in the others."""
-    rows = basis / np.maximum(np.quantile(np.abs(basis), 0.995, axis=1, keepdims=True), 1e-12)
-    rows[1:] = 0.5 + rows[1:] / 2
-    laid = sheet(
-        rows.clip(0, 1).reshape(-1, *shape), [("", theme.colour(hue), np.arange(len(rows)))], len(rows)
-    )
-    return theme.figure([], height=height, margin={"l": 0, "r": 0, "t": 20, "b": 0}, **laid.layout)
+    return theme.figure([bars], height=170, yaxis=scale, xaxis=theme.axis(showgrid=False))

@@ -9,10 +9,9 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.datasets.shapes import MatchingScene, unit_size
 from hyperclust.matching import Match
 from hyperclust.matching.candidates import is_among
-from hyperclust.plots.pictures import Picture, dots_picture
+from hyperclust.plots.pictures import Stage
 from hyperclust.plots.support import key_traces, magnification
 from hyperclust.plots.theme import BAD, FAINT, GOOD, INK, OUTLIER, PALETTE, Figure, axis, figure, translucent
-from hyperclust.solver.trace import Trace
 
 SOURCE, TARGET = PALETTE[0], PALETTE[3]
 MAX_LINES = 400
@@ -61,7 +60,7 @@ def match_figure(
     label = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom", "showarrow": False}
     hidden = {"visible": False}
     return figure(
-        traces,
+        [trace for trace in traces if len(trace["x"]) or trace.get("showlegend")],
         height=380 if small else 540 if stacked else 460,
         xaxis=hidden | {"domain": across[0], "range": [-0.56, _GAP + 0.56]},
         yaxis=hidden | {"domain": up[0], "range": [-0.56, 0.56], "scaleanchor": "x"},
@@ -96,13 +95,18 @@ def _paired(
         traces.append(_curve(placed[len(points) :], colour))
         x = np.zeros(len(points))
         x[match.core[held, side]] = match.weights[held]
-        for rows, look in (
-            (x > 0, (colour, size * magnification(x[x > 0]))),
-            (paired & (x == 0), (colour, size, "circle-open")),
-            (~paired, (OUTLIER, size, "x-thin-open")),
-        ):
-            traces.append(_dots(places[side][rows], called[side][rows], name, *look))
-    traces[-1] |= {"name": "unpaired", "showlegend": True}
+        marks = _dots(places[side], called[side], name, colour, size)
+        marks["marker"] |= {
+            "size": np.where(x > 0, size * magnification(x), size).round(1),
+            "symbol": np.where(x > 0, "circle", np.where(paired, "circle-open", "x-thin-open")).tolist(),
+            "color": np.where(paired, colour, OUTLIER).tolist(),
+            "line": {"width": 1.5 * (x == 0)},
+            "opacity": 1,
+        }
+        traces.append(marks)
+    if len(match.pairs) < max(len(source), len(target)):
+        key = _dots(np.full((1, 2), np.nan), np.zeros(1), "unpaired", OUTLIER, size, "x-thin-open")
+        traces.append(key | {"showlegend": True})
     traces += key_traces(match.epsilon, held.sum() < len(match.pairs)) if match.found else []
 
     kinds = [("pairs", INK, "solid", match.pairs)]
@@ -125,7 +129,7 @@ def _line(points: Floats, line: dict[str, Any]) -> dict[str, Any]:
 
 
 def _curve(outline: Floats | None, colour: str) -> dict[str, Any]:
-    corners = np.zeros((0, 2)) if outline is None else outline[:: len(outline) // 600 + 1]
+    corners = np.zeros((0, 2)) if outline is None else outline[:: len(outline) // 300 + 1]
     edge = _line(np.vstack([corners, corners[:1]]), {"color": translucent(colour, 0.45), "width": 1})
     return edge | {"fill": "toself", "fillcolor": translucent(colour, 0.09)}
 
@@ -151,9 +155,7 @@ def _dots(
     }
 
 
-def matrix_picture(
-    trace: Trace, candidates: Indices, start: int | None, truth: Indices | None = None
-) -> Picture:
+def matrix_stage(candidates: Indices, truth: Indices | None = None) -> Stage:
     """The candidates as a matrix, a source point a row and a target point a column, for the player.
 
     One-to-one pairs form a permutation. The `truth`, if known, is put in order on the diagonal.
@@ -167,10 +169,8 @@ def matrix_picture(
     cells = np.column_stack([columns[candidates[:, 1]], rows[candidates[:, 0]]]).astype(float)
     diagonal = _line(np.array([[-0.3, -0.3], [len(known) - 0.7] * 2]), {"color": FAINT, "width": 22})
     bare = {"showgrid": False, "fixedrange": True}
-    return dots_picture(
-        trace,
+    return Stage(
         cells,
-        start=start,
         backdrop=[diagonal | {"name": "true pairs", "showlegend": True}] if len(known) else [],
         layout={
             "xaxis": axis("target point", range=[-1, shape[1]], **bare),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from hyperclust.plots.theme import Figure, figure
 
 # In pixels: a stacked panel's height, the room for a title, and the room under and beside an axis.
-STACKED_HEIGHT, TITLE, FOOT, SIDE = 330, 30, 54, 56
+STACKED_HEIGHT, TITLE, FOOT, SIDE = 330, 26, 46, 50
 
 
 class Panel(NamedTuple):
@@ -22,7 +22,7 @@ def mosaic(panels: Sequence[Panel], *, height: int, stacked: bool = False) -> Fi
     """The panels in their places or, for a phone, `stacked` in one column."""
     height = STACKED_HEIGHT * len(panels) if stacked else height
     traces: list[dict[str, Any]] = []
-    layout: dict[str, Any] = {"annotations": [], "shapes": []}
+    layout: dict[str, Any] = {"annotations": [], "shapes": [], "images": []}
     margin = {"l": 8, "r": 12, "t": 14, "b": 8}
     for index, (title, part, across, down) in enumerate(panels):
         if stacked:
@@ -36,7 +36,7 @@ def mosaic(panels: Sequence[Panel], *, height: int, stacked: bool = False) -> Fi
         if "title" in own["yaxis"] and not across[0]:
             margin["l"] = SIDE
         traces += [trace | {"xaxis": x, "yaxis": y} for trace in part["data"]]
-        for kind in ("annotations", "shapes"):
+        for kind in ("annotations", "shapes", "images"):
             layout[kind] += [item | {"xref": x, "yref": y} for item in own.get(kind, ())]
         corner: dict[str, Any] = {"xref": "paper", "yref": "paper", "x": across[0], "y": rise[1], "yshift": 4}
         layout["annotations"].append(caption(f"<b>{title}</b>", **corner, xanchor="left", yanchor="bottom"))
@@ -45,8 +45,9 @@ def mosaic(panels: Sequence[Panel], *, height: int, stacked: bool = False) -> Fi
 
 def _placed(axis: dict[str, Any], domain: list[float], anchor: str) -> dict[str, Any]:
     """Margins are given, since Plotly finds them by laying the whole figure out again."""
-    title = {"title": axis["title"] | {"standoff": 14}} if "title" in axis else {}
-    return axis | title | {"domain": domain, "anchor": anchor, "automargin": False}
+    title = {"title": axis["title"] | {"standoff": 4}} if "title" in axis else {}
+    scale = {"scaleanchor": anchor} if "scaleanchor" in axis else {}
+    return axis | title | scale | {"domain": domain, "anchor": anchor, "automargin": False}
 
 
 def caption(text: str, colour: str | None = None, **place: Any) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 """A graph coloured by its groups: drawn if it is small, and as a reordered matrix if it is not."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import networkx as nx
 import numpy as np
 
 from hyperclust.affinities.adjacency import Adjacency
@@ -24,6 +23,9 @@ from hyperclust.plots.theme import (
     translucent,
 )
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 MAX_DRAWN_NODES, MAX_DRAWN_EDGES = 400, 3000
 HIDDEN = {"visible": False}
 # Lines come in so many widths, since a trace has only one.
@@ -38,21 +40,25 @@ def is_drawn(graph: Adjacency) -> bool:
 
 
 def node_positions(graph: Adjacency) -> Floats | None:
-    """A spring layout, or None for a graph that is summarized."""
+    """Fruchterman and Reingold's spring layout, or None for a graph that is summarized.
+
+    networkx's takes six times as long on 64 nodes, which is more than all the rest of a slider's move.
+    """
     if not is_drawn(graph):
         return None
-    size = len(graph.nodes)
-    springs = nx.empty_graph(size + 1)
-    ends = graph.edges()[0]
+    linked, size = (graph.matrix.toarray() > 0).astype(np.float32), len(graph.nodes)
+    shared, degrees = linked @ linked, linked.sum(axis=1)
     # An edge pulls harder the more neighbours its ends share, which draws communities apart.
-    linked = graph.matrix.toarray() > 0
-    first, second = linked[ends[:, 0]], linked[ends[:, 1]]
-    pulls = 0.4 + 4 * (first & second).sum(axis=1) / (first | second).sum(axis=1)
-    springs.add_weighted_edges_from(zip(*ends.T.tolist(), pulls, strict=True))
-    # A weak spring from each node to an unseen hub keeps unconnected pieces from flying off.
-    springs.add_edges_from(((size, node) for node in range(size)), weight=0.3)
-    places = nx.spring_layout(springs, k=1.8 / np.sqrt(size + 1), iterations=120, seed=0)
-    return np.array([places[node] for node in range(size)]).reshape(size, 2).round(3)
+    pulls = linked * (0.4 + 4 * shared / np.maximum(degrees[:, None] + degrees - shared, 1))
+    places, rest = np.random.default_rng(0).random((size, 2), np.float32) - 0.5, 1.8 / (size + 1) ** 0.5
+    for stride in np.linspace(0.1, 0, 120, endpoint=False, dtype=np.float32):
+        squared = np.maximum(sum(np.square(axis[:, None] - axis) for axis in places.T), 1e-4)
+        push = rest**2 / squared - pulls * np.sqrt(squared) / rest
+        force = push.sum(axis=1, keepdims=True) * places - push @ places
+        # A weak spring to the centre keeps unconnected pieces from flying off.
+        force -= 0.3 / rest * places * np.hypot(*places.T)[:, None]
+        places += stride * force / np.maximum(np.hypot(*force.T), 0.01)[:, None]
+    return (places / (abs(places).max(initial=0) or 1)).astype(float).round(3)
 
 
 def segments(starts: Floats, ends: Floats, line_colour: str, width: float = 1) -> dict[str, Any]:

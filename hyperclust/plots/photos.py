@@ -89,7 +89,12 @@ def stage(views: Sequence[Backdrop], stacked: bool = False) -> tuple[dict[str, A
 
 
 def outlines_figure(
-    view: Backdrop, points: Floats, found: Outlines | None = None, *, width: int = 1000
+    view: Backdrop,
+    points: Floats,
+    found: Outlines | None = None,
+    *,
+    like: Indices | None = None,
+    width: int = 1000,
 ) -> Figure:
     """A photograph with its edge `points`, and the segments or circles found, for a chart `width` wide.
 
@@ -110,8 +115,9 @@ def outlines_figure(
     thick = 2.6 if width > 500 else 1.6
     drawn = [_path([place(piece) for each in outlines for piece in each.pieces()], CASING, thick + 1.6)]
     # One trace a colour, since a photograph may have hundreds of outlines.
-    for first in range(min(len(outlines), len(PALETTE))):
-        alike = list(enumerate(outlines))[first :: len(PALETTE)]
+    hue = hues(labels, like)
+    for first in sorted({hue(label) % len(PALETTE) for label in range(len(outlines))}):
+        alike = [(label, each) for label, each in enumerate(outlines) if hue(label) % len(PALETTE) == first]
         if rims := [_rim(each.members, each.model) for _, each in alike if isinstance(each.model, Circle)]:
             drawn.append(_path(list(map(place, rims)), translucent(colour(first), 0.7), 1))
         pieces = [(place(piece), label, each) for label, each in alike for piece in each.pieces()]
@@ -203,7 +209,7 @@ def _dots(points: Floats, marker: dict[str, Any]) -> dict[str, Any]:
 def _path(pieces: Sequence[Floats], shade: str, thickness: float) -> dict[str, Any]:
     """Separate strokes in one trace."""
     gap = np.full((1, 2), np.nan)
-    x, y = np.vstack([*(part for piece in pieces for part in (piece, gap)), gap]).T.astype(np.float32)
+    x, y = np.vstack([*(part for piece in pieces for part in (piece, gap)), gap]).T.round(2)
     quiet = {"showlegend": False, "hoverinfo": "skip"}
     return {
         "type": "scatter",

@@ -1,115 +1,137 @@
 """The picture panel of the convergence player: how one state of a run looks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from hyperclust.arrays import Floats, Indices
+from hyperclust.plots.film import Traces
 from hyperclust.plots.points import plane_axes
-from hyperclust.plots.theme import BAD, GOOD, INK, SEQUENTIAL
+from hyperclust.plots.theme import BAD, GOOD, INK, PALETTE, SEQUENTIAL, translucent
 from hyperclust.solver.trace import Trace
 
 MAX_DOTS = 600
+SMALLEST = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """Where a run's vertices are drawn, on the axes x and y.
+
+    Attributes:
+        positions: Shape (rows of the data, 2): points, the centres of thumbnails or the cells of a matrix.
+        layout: `xaxis`, `yaxis`, `images`, ...; the player sets the axes' domains.
+        backdrop: Traces under the dots.
+        largest: The diameter in pixels of the dot with the largest x.
+        numbers: What to call each row of the data; by default its place from 0.
+    """
+
+    positions: Floats
+    layout: dict[str, Any]
+    backdrop: Sequence[dict[str, Any]] = ()
+    largest: float = 17
+    numbers: Indices | None = None
+
+    @property
+    def names(self) -> Indices:
+        return np.arange(len(self.positions)) if self.numbers is None else self.numbers
+
+    def places(self, rows: Sequence[int] | Indices) -> dict[str, Any]:
+        """A trace's x and y. One with no point at all would lose its place in the legend."""
+        return dict(zip("xy", self.positions[rows, :2].T if len(rows) else ([None], [None]), strict=True))
+
+    def sizes(self, share: Floats) -> Floats:
+        """Diameters, for weights as shares of a usual largest one."""
+        return (SMALLEST + (self.largest - SMALLEST) * np.sqrt(np.minimum(share, 1.5))).round(1)
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A panel on the axes x and y.
+    """One run on a stage.
 
     Attributes:
         traces: Plotly traces, those that change last. With rows as `customdata`, a click picks a start.
-        at: For a step, the attributes that change in the last traces, one dict for each.
-        layout: `xaxis`, `yaxis`, `images`, ...; the player sets the axes' domains.
-        redraw: True if the traces are not all SVG scatters: heat maps and WebGL need a full redraw.
-        numbers: What to call each row of the data; by default its place from 0.
+        at: For a step, the attributes that change in the last traces, one dict for each. Steps below 0
+            are those of Algorithm 2, and −1 takes its last hyperedge.
     """
 
-    traces: list[dict[str, Any]]
-    at: Callable[[int], list[dict[str, Any]]]
-    layout: dict[str, Any] = field(default_factory=dict)
-    redraw: bool = False
-    numbers: Indices | None = None
+    stage: Stage
+    traces: Traces
+    at: Callable[[int], Traces]
 
 
-def dots_picture(
-    trace: Trace,
-    positions: Floats,
-    *,
-    start: int | None = None,
-    backdrop: Sequence[dict[str, Any]] = (),
-    layout: dict[str, Any] | None = None,
-    largest: float = 17,
-    numbers: Indices | None = None,
-) -> Picture:
-    """A dot for each vertex, sized by x and coloured by reward, with the exchanged pair marked.
-
-    Args:
-        positions: Shape (rows of the data, 2): points, the centres of thumbnails or the cells of a matrix.
-        start: The row that the run started from.
-        backdrop: Traces under the dots.
-        layout: By default, equal-scale axes round the positions.
-        largest: The diameter in pixels of the dot with the largest x.
-        numbers: As in `Picture`.
-    """
-    shown = _worth_showing(trace)
+def dots_picture(trace: Trace, stage: Stage, start: int | None = None) -> Picture:
+    """A dot for each vertex, sized by x and coloured by reward, with the start and the pair marked."""
+    shown, built = _worth_showing(trace), trace.built
     rows, top = trace.vertices[shown], max(float(trace.rewards.max()), 1e-12)
     usual = np.quantile(trace.x.max(axis=1), 0.9)
 
-    def marks(chosen: Sequence[int] | Indices) -> dict[str, Any]:
-        return {"x": positions[chosen, 0], "y": positions[chosen, 1]}
+    def hyperedges(others: Indices) -> dict[str, Any]:
+        """Each as a closed path from the start."""
+        assert built
+        corners = stage.positions[np.pad(others, ((0, 0), (1, 2)), constant_values=built.start), :2]
+        corners[:, -1] = np.nan
+        return dict(zip("xy", corners.reshape(-1, 2).T, strict=True))
 
-    def at(step: int) -> list[dict[str, Any]]:
-        sizes = 5 + (largest - 5) * np.sqrt(np.minimum(trace.x[step, shown] / usual, 1.5))
-        dots = {"marker": {"size": sizes.round(1), "color": (trace.rewards[step, shown] / top).round(2)}}
-        if not len(trace.pairs):
-            return [dots]
-        if not step:  # A trace with no point at all would lose its place in the legend.
-            return [dots, *[{"x": [None], "y": [None]}] * 2]
-        pair = trace.pairs[step - 1]
-        return [dots, marks(pair[:1]), marks(pair[1:])]
+    def at(step: int) -> Traces:
+        x, rewards, edges = trace.x[max(step, 0), shown], trace.rewards[max(step, 0), shown], []
+        if built:
+            taken = built.others[: len(built.others) + step + 1 if step < 0 else 0]
+            edges = [hyperedges(taken), hyperedges(taken[-1:])]
+            if step < 0:
+                x, rewards = usual * np.isin(rows, [built.start, *taken.ravel()]), 0 * rewards
+        dots = {"marker": {"size": stage.sizes(x / usual), "color": (rewards / top).round(2)}}
+        pair: Any = trace.pairs[step - 1, :, None] if step > 0 and len(trace.pairs) else ([], [])
+        return [*edges, dots, *(map(stage.places, pair) if len(trace.pairs) else ())]
 
     def ring(name: str, colour: str, shape: str) -> dict[str, Any]:
-        marker = {"symbol": shape, "size": largest + 11, "color": colour, "line": {"width": 2.5}}
+        marker = {"symbol": shape, "size": stage.largest + 11, "color": colour, "line": {"width": 2.5}}
         return {"type": "scatter", "mode": "markers", "name": name, "marker": marker, "hoverinfo": "skip"}
 
-    bar = {"tickvals": [0, 1], "ticktext": ["0", f"{top:.2g}"], "title": {"text": "reward", "side": "right"}}
-    dots = marks(rows) | {
+    bar = {
+        "tickvals": [0, 1],
+        "ticktext": ["0", f"{top:.2g}"],
+        "title": {"text": "reward r", "side": "right"},
+    }
+    dots = stage.places(rows) | {
         "type": "scatter",
         "mode": "markers",
         "showlegend": False,
-        "customdata": rows if numbers is None else numbers[rows],
+        "customdata": stage.names[rows],
         "hovertemplate": "start from %{customdata}<extra></extra>",
-        "marker": {
-            "colorscale": SEQUENTIAL,
-            "cmin": 0,
-            "cmax": 1,
-            "opacity": 0.9,
-            "line": {"width": 0},
-            "colorbar": bar,
-        },
+        "marker": {"colorscale": SEQUENTIAL, "cmin": 0, "cmax": 1, "opacity": 0.9, "line": {"width": 0}}
+        | {"colorbar": bar},
     }
-    origin = [] if start is None else [ring("start", INK, "square-open") | marks([start])]
+    paths = [
+        {"mode": "lines", "line": {"color": tint, "width": width}, "showlegend": False, "hoverinfo": "skip"}
+        for tint, width in ((translucent(PALETTE[1], 0.3), 1), (PALETTE[1], 3))
+        if built
+    ]
+    origin = [] if start is None else [ring("start", INK, "square-open") | stage.places([start])]
     exchange = [ring("gains", GOOD, "triangle-up-open"), ring("loses", BAD, "triangle-down-open")]
-    traces = [*backdrop, *origin, dots, *(exchange if len(trace.pairs) else [])]
-    return Picture(traces, at, plane_axes(positions[rows]) if layout is None else layout, numbers=numbers)
+    return Picture(
+        stage, [*stage.backdrop, *origin, *paths, dots, *(exchange if len(trace.pairs) else [])], at
+    )
 
 
-def points_picture(
-    trace: Trace,
-    points: Floats,
-    start: int | None = None,
-    *,
-    edge_on: bool = False,
-    numbers: Indices | None = None,
-) -> Picture:
-    """`dots_picture` of points. In space the view faces the cluster, or with `edge_on` runs along it."""
+def points_stage(
+    points: Floats, facing: Indices, *, edge_on: bool = False, numbers: Indices | None = None
+) -> Stage:
+    """Points on equal-scale axes.
+
+    In space the view faces the rows `facing`, or with `edge_on` runs along them.
+    """
     if points.shape[1] > 2:
-        offsets = points[trace.vertices] - trace.x[-1] @ points[trace.vertices]
-        directions = np.linalg.eigh(offsets.T * trace.x[-1] @ offsets)[1]
-        points = points @ directions[:, [-1, 0 if edge_on else -2]]
-    return dots_picture(trace, points, start=start, numbers=numbers)
+        offsets = points[facing] - points[facing].mean(axis=0)
+        points = points @ np.linalg.eigh(offsets.T @ offsets)[1][:, [-1, 0 if edge_on else -2]]
+    return Stage(points, plane_axes(points), numbers=numbers)
+
+
+def points_picture(trace: Trace, points: Floats, start: int | None = None) -> Picture:
+    """A run on its points."""
+    return dots_picture(trace, points_stage(points, trace.vertices[trace.x[-1] > 0]), start)
 
 
 def _worth_showing(trace: Trace) -> Indices:

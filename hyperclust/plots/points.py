@@ -68,6 +68,7 @@ def points_figure(
     names: Sequence[str] = (),
     like: Indices | None = None,
     numbers: Indices | None = None,
+    frame: Floats | None = None,
     small: bool = False,
     height: int = 600,
 ) -> Figure:
@@ -80,6 +81,7 @@ def points_figure(
         names: The axes' titles.
         like: Labels whose colours the clusters take, such as the truth.
         numbers: What to call each row; by default its place from 0.
+        frame: Points that the view just holds. By default, the bulk of those drawn.
         small: A thumbnail: no legend or ticks, and fewer points.
     """
     found = clusters if isinstance(clusters, Mapping) else dict(enumerate(clusters))
@@ -123,7 +125,8 @@ def points_figure(
     if epsilon and x.any():
         traces += key_traces(epsilon, bool((labels[x == 0] >= 0).any()), kind)
 
-    layout = _space(points[rows], names, small) if solid else plane_axes(points[rows], names)
+    frame = points[rows] if frame is None else frame
+    layout = _space(frame, names, small) if solid else plane_axes(frame, names)
     notes = [f"{len(rows):,} of {len(labels):,} points drawn"] if len(rows) < len(labels) else []
     axes = [layout.get("scene", layout)[f"{letter}axis"] for letter in "xyz"[: points.shape[1]]]
     low, high = np.transpose([each["range"] for each in axes])
@@ -151,7 +154,6 @@ def _marker(label: int, size: float, x: Floats | None) -> dict[str, Any]:
         marker["size"] = np.where(x > 0, max(size, 6) * magnification(x), 0.85 * usual).round(1)
     if x is not None and label >= 0:
         marker |= {"symbol": np.where(x > 0, symbol(label), "circle-open").tolist()}
-        marker |= {"line": {"width": 1.5, "color": colour(label)}}
     return marker | {"opacity": 0.65 if label < 0 else 0.95}
 
 
@@ -216,12 +218,14 @@ def _model(model: object, tint: str, sigma: float | None, solid: bool) -> list[d
     sketch = model.sketch()
     curve = sketch.curve
     line = {"type": "scatter3d" if solid else "scatter", "mode": "lines"}
+    if sigma and sketch.normals is not None and not solid:
+        # One path, there and back along the curve and then round the band: each trace costs a millisecond.
+        reach = sigma * sketch.normals
+        path = np.vstack([curve, curve[::-1], curve + reach, (curve - reach)[::-1]])
+        stroke = {"line": {"color": translucent(tint, 0.55), "width": 1}}
+        return [line | _coordinates(path) | stroke | {"fill": "toself", "fillcolor": translucent(tint, 0.15)}]
     traces = [line | _coordinates(curve) | {"line": {"color": tint, "width": 3 if solid else 1.5}}]
     if sketch.faces is not None:
         face = {"type": "mesh3d", "color": tint, "opacity": 0.18}
         traces.append(face | _coordinates(curve) | dict(zip("ijk", sketch.faces.T, strict=True)))
-    elif sigma and sketch.normals is not None and not solid:
-        band = np.vstack([curve + sigma * sketch.normals, (curve - sigma * sketch.normals)[::-1]])
-        fill = {"fill": "toself", "fillcolor": translucent(tint, 0.17), "line": {"width": 0}}
-        traces.append(line | _coordinates(band) | fill)
     return traces

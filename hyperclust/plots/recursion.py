@@ -6,35 +6,38 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.graphs import CutClustering, Split
 from hyperclust.plots.mosaic import Panel, caption, mosaic
 from hyperclust.plots.networks import HIDDEN, GraphLike, network_figure, segments
-from hyperclust.plots.theme import BAD, INK, PALETTE, Figure, axis, colour, figure
+from hyperclust.plots.theme import BAD, INK, PALETTE, Figure, axis, colour, figure, hues
 
 CURVE_POINTS = 400
 MAX_TREE_SPLITS = 120
 
 
-def recursion_figure(
+def recursion_figures(
     graph: GraphLike,
     result: CutClustering,
     steps: int | None = None,
     positions: Floats | None = None,
     *,
+    like: Indices | None = None,
     stacked: bool = False,
-) -> Figure:
-    """The state after `steps` splits, or after all, with the last of them marked."""
+) -> tuple[Figure, Figure]:
+    """The graph after `steps` splits, or after all, in the colours of `like`; and how the last came about."""
     steps = len(result.splits) if steps is None else steps
     split = result.splits[steps - 1] if steps else None
     sides = np.zeros(len(result.labels), int)
     if split:
         sides[split.part], sides[split.rest] = 1, -1
-    network = network_figure(graph, result.labels_after(steps), positions, last_cut=sides)
+    labels, hue = result.labels_after(steps), hues(result.labels, like)
+    tints = np.array([hue(label) for label in range(result.labels.max() + 1)])
+    network = network_figure(graph, labels, positions, last_cut=sides, like=tints[labels])
     shown = f" (largest {MAX_TREE_SPLITS})" if len(result.splits) > MAX_TREE_SPLITS else ""
     panels = [
-        Panel(f"After {steps} of {len(result.splits)} splits", network, (0, 0.58), (0, 0.72)),
-        Panel(f"Sweep of split {steps}" if split else "Sweep", _sweep(split, result), (0.68, 1), (0, 0.5)),
-        Panel(f"Tree of splits{shown}", _tree(result, steps), (0, 0.58), (0.72, 1)),
-        Panel("Weight cut, and its bound", _bound(result, steps), (0.68, 1), (0.5, 1)),
+        Panel(f"Sweep of split {steps}" if split else "Sweep", _sweep(split, result), (0, 1), (0, 0.47)),
+        Panel("Weight cut, and its bound", _bound(result, steps), (0, 0.52), (0.47, 1)),
+        Panel(f"Tree of splits{shown}", _tree(result, steps, tints), (0.58, 1), (0.47, 1)),
     ]
-    return mosaic(panels, height=590, stacked=stacked)
+    whole = Panel(f"After {steps} of {len(result.splits)} splits", network, (0, 1), (0, 1))
+    return mosaic([whole], height=470, stacked=stacked), mosaic(panels, height=470, stacked=stacked)
 
 
 def _sweep(split: Split | None, result: CutClustering) -> Figure:
@@ -67,7 +70,7 @@ def _sweep(split: Split | None, result: CutClustering) -> Figure:
     )
 
 
-def _tree(result: CutClustering, steps: int) -> Figure:
+def _tree(result: CutClustering, steps: int, tints: Indices) -> Figure:
     """Each cluster sits over the middle of its leaves, one level under its parent."""
     # A parent is larger than its children, so the splits of the largest clusters form a tree too.
     sizes = [len(split.part) + len(split.rest) for split in result.splits]
@@ -83,7 +86,7 @@ def _tree(result: CutClustering, steps: int) -> Figure:
     done = sum(index < steps for index in shown)
     made, leaves, depth = 2 * done + 1, len(shown) + 1, -points[:, 1].min() or 1
     divided = np.isin(np.arange(made), parents[:done])
-    labels = [result.labels[cluster].min(initial=len(result.labels)) for cluster in members[:made]]
+    labels = [tints[result.labels[cluster].min()] for cluster in members[:made]]
     dots = {
         "x": points[:made, 0],
         "y": points[:made, 1],
@@ -135,7 +138,7 @@ def _bound(result: CutClustering, steps: int) -> Figure:
         xaxis=axis("splits", range=[-0.1, len(cut) - 0.8], **({"dtick": 1} if len(cut) < 8 else {})),
         yaxis=axis("edge weight", range=[0, top]),
         annotations=[
-            caption(f"bound: max × Σ d(S) = {bound[steps]:.5g}", INK, **corner),
+            caption(f"bound: {bound[steps]:.5g}", INK, **corner),
             caption(f"cut: {cut[steps]:.5g}", BAD, **corner, yshift=-16),
         ],
     )

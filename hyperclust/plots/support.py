@@ -9,6 +9,9 @@ from hyperclust.arrays import Floats
 from hyperclust.clustering.result import Cluster
 from hyperclust.plots.theme import INK
 
+# The key comes last in a legend.
+KEY_RANK = 1e9
+
 
 def support_of(clusters: Iterable[Cluster], n_rows: int) -> Floats:
     """Each row's largest x in any of the clusters' maximizers."""
@@ -26,12 +29,12 @@ def magnification(x: Floats) -> Floats:
 
 def key_traces(epsilon: float, any_added: bool, kind: str = "scatter") -> list[dict[str, Any]]:
     """The legend's entries for the two kinds of mark."""
-    entries = [(f"support, sized by x ≤ ε = 1/{1 / epsilon:.4g}", "circle")]
+    entries = [(f"support, sized by weight x ≤ ε = 1/{1 / epsilon:.4g}", "circle")]
     entries += [("added by refinement", "circle-open")] if any_added else []
     nowhere = dict.fromkeys("xyz" if kind == "scatter3d" else "xy", (None,))
     return [
         nowhere
-        | {"type": kind, "mode": "markers", "name": name, "legendrank": 1e9, "hoverinfo": "skip"}
+        | {"type": kind, "mode": "markers", "name": name, "legendrank": KEY_RANK, "hoverinfo": "skip"}
         | {"marker": {"color": INK, "symbol": symbol, "size": 9}}
         for name, symbol in entries
     ]

@@ -41,14 +41,16 @@ def symbol(label: int) -> str:
 
 
 def hues(labels: Indices, like: Indices | None) -> Callable[[int], int]:
-    """From a label to its place in the palette: that of its partner among the labels `like`, if given.
+    """From a label to its place in the palette: its partner among the labels `like`, or one that they lack.
 
-    A cluster keeps its number everywhere. The truth chooses only its colour.
+    A cluster keeps its number everywhere. The truth, or the last result, chooses only its colour.
     """
     if like is None:
         return int
     own, first = np.unique(labels, return_index=True)
-    places = dict(zip(own.tolist(), aligned_labels(like, labels)[first].tolist(), strict=True))
+    taken = np.unique(like[like >= 0])
+    offered = np.concatenate([taken, np.setdiff1d(np.arange(len(own) + len(taken)), taken), [-1]])
+    places = dict(zip(own.tolist(), offered[aligned_labels(like, labels)[first]].tolist(), strict=True))
     return lambda label: places.get(label, label)
 
 

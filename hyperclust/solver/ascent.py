@@ -1,6 +1,8 @@
 """From a prior to a local maximum of f, pricing all vertices but exchanging among few."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import perm
 
 import numpy as np
@@ -14,6 +16,9 @@ TOLERANCE = 1e-7
 SAMPLED_TOLERANCE = 1e-2
 MAX_STEPS = 100_000
 SHORTLIST = 3
+
+#: Takes one state of a run: some vertices, among which is the support, their x and their rewards.
+Watcher = Callable[[Indices, Floats, Floats], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +80,15 @@ def spare_places(size: int, order: int) -> int:
     return max(4, 3 * size // (2 * order))
 
 
-def ascend(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices) -> Maximum:
+def ascend(
+    affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices, watch: Watcher | None = None
+) -> Maximum:
     """Maximize f over `vertices` (ascending, the prior among them), from even shares on `prior`.
 
     Exchanges run on the support and the best-rewarded vertices outside it. Then all vertices are
     priced again, until none breaks the stopping rule: the end is a KKT point of the whole problem.
     Where exact sums exceed the affinity's budget, one sample of hyperedges is drawn and held fixed.
+    `watch` is given the prior and the state after each exchange.
     """
     support, shares, level = prior, spread(prior, epsilon), -np.inf
     priced, exact = vertices, True
@@ -106,9 +114,15 @@ def ascend(affinity: Affinity, prior: Indices, epsilon: float, vertices: Indices
         hyperedges = WorkingSet.listing(*affinity.hyperedges(working), len(working))
         x = np.concatenate([shares, np.zeros(len(outsiders))])
         rewards = hyperedges.rewards(x)
-        steps, *_ = hyperedges.exchange(
-            x, rewards, epsilon, TOLERANCE if exact else SAMPLED_TOLERANCE, MAX_STEPS
+        exchange = partial(
+            hyperedges.exchange, x, rewards, epsilon, TOLERANCE if exact else SAMPLED_TOLERANCE
         )
+        if watch and support is prior:
+            watch(working, x, rewards)
+        steps = 0 if watch else exchange(MAX_STEPS)[0]
+        while watch and steps < MAX_STEPS and exchange(1)[0]:
+            steps += 1
+            watch(working, x, rewards)
         kept = np.flatnonzero(x)
         support, shares, earned = working[kept], x[kept], rewards[kept]
         level, exact = earned.min(), exact and steps < MAX_STEPS

@@ -1,5 +1,6 @@
 """The paper's objective on some data: its weights, its value, its rewards, and Algorithms 2 and 1."""
 
+from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
@@ -11,7 +12,7 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
 from hyperclust.parameters import feasible_cap, positive
 from hyperclust.solver.ascent import spread
-from hyperclust.solver.priors import heaviest_prior, poor_prior, smallest_size
+from hyperclust.solver.priors import heaviest_edges, heaviest_prior, poor_prior, smallest_size
 from hyperclust.solver.trace import Trace, trace_ascent
 
 # `value` and `rewards` are exact up to ten times this many weights, which take seconds, and sampled beyond.
@@ -126,6 +127,17 @@ class Objective:
             raise InputError(f"x must not exceed ε = {cap:.6g}; x[{shares.argmax()}] is {shares.max():.6g}.")
         vertices = self._among(among, np.flatnonzero(shares))
         return trace_ascent(self.affinity, np.minimum(shares[vertices], cap), cap, vertices)
+
+    def replay(
+        self, vertex: int, epsilon: float, kind: str = "heaviest", *, among: ArrayLike | None = None
+    ) -> Trace:
+        """`ascend` from the `prior` of a vertex, with the hyperedges that built the prior recorded too."""
+        trace = self.ascend(self.prior(vertex, epsilon, kind, among=among), epsilon, among=among)
+        if kind != "heaviest":
+            return trace
+        vertices = self._among(among, np.array([vertex]))
+        size = smallest_size(trace.epsilon)
+        return replace(trace, built=heaviest_edges(self.affinity, int(vertex), size, vertices))
 
     def __repr__(self) -> str:
         scale = f", σ_d = {self.sigma:.3g}" if self.sigma else ""

@@ -2,11 +2,24 @@
 
 from collections.abc import Iterator
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
+
+
+class PriorEdges(NamedTuple):
+    """The hyperedges at `start` that added vertices to its prior, heaviest first.
+
+    Row e of `others` holds a hyperedge's other vertices, and `ranks[e]` its place by weight, from 1.
+    """
+
+    start: int
+    others: Indices
+    weights: Floats
+    ranks: list[int]
 
 
 def smallest_size(epsilon: float) -> int:
@@ -19,16 +32,25 @@ def heaviest_prior(affinity: Affinity, vertex: int, size: int, among: Indices) -
 
     Only hyperedges within `among` count. If they hold too few vertices, others of `among` fill up.
     """
-    tuples, weights = affinity.incident(vertex, among)
-    chosen = {vertex: None}
-    for edge in _heaviest_first(weights, 8 * size):
-        chosen.update(dict.fromkeys(tuples[edge].tolist()))
-        if len(chosen) >= size:
-            break
+    chosen = dict.fromkeys([vertex, *heaviest_edges(affinity, vertex, size, among).others.ravel().tolist()])
     for other in among[: 2 * size].tolist():
         if len(chosen) < size:
             chosen[other] = None
     return np.fromiter(chosen, np.int64)
+
+
+def heaviest_edges(affinity: Affinity, vertex: int, size: int, among: Indices) -> PriorEdges:
+    """The hyperedges that Algorithm 2 takes."""
+    tuples, weights = affinity.incident(vertex, among)
+    held, taken, ranks = {vertex}, [], []
+    for rank, edge in enumerate(_heaviest_first(weights, 8 * size), 1):
+        if not held.issuperset(others := tuples[edge].tolist()):
+            held.update(others)
+            taken.append(edge)
+            ranks.append(rank)
+        if len(held) >= size:
+            break
+    return PriorEdges(vertex, tuples[taken], weights[taken], ranks)
 
 
 def _heaviest_first(weights: Floats, usual: int) -> Iterator[int]:

@@ -6,7 +6,6 @@ steps cheap. Where the hyperedges are too many to store, the first steps estimat
 tuples drawn by x, afresh each time, until the survivors are few enough.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +14,7 @@ from hyperclust import limits
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import TooLargeError
-from hyperclust.solver.ascent import Maximum
+from hyperclust.solver.ascent import Maximum, Watcher
 from hyperclust.solver.table import WeightTable, can_tabulate
 from hyperclust.solver.trace import MAX_ENTRIES, Trace
 
@@ -30,8 +29,6 @@ SAMPLED_STEPS = 60
 SAMPLED_HEADS = 1_000
 MAX_REVIVALS = 5
 MAX_TRACED_STEPS = 600
-
-Watcher = Callable[[Indices, Floats, Floats], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +136,9 @@ def trace_game(affinity: Affinity, vertices: Indices, rng: np.random.Generator) 
         if len(dead := np.flatnonzero(x == 0)):
             rewards[dead] = affinity.rewards(vertices[alive], shares, vertices[dead])
     f = np.array([shares @ earned for _, shares, earned in states])
-    return Trace(vertices, xs, all_rewards, f, np.zeros((0, 2), np.int64), np.zeros(0), 1.0, reason)
+    return Trace(
+        vertices, xs, all_rewards, f, np.zeros((0, 2), np.int64), np.zeros(0), 1.0, reason, is_game=True
+    )
 
 
 def _table_on(

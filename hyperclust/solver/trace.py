@@ -9,6 +9,7 @@ from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.solver.ascent import SAMPLED_TOLERANCE, TOLERANCE, best_outsiders, spare_places
 from hyperclust.solver.exchange import WorkingSet
+from hyperclust.solver.priors import PriorEdges
 
 # x and the rewards are kept for every vertex at every step; this bounds each of the two tables.
 MAX_ENTRIES = 10_000_000
@@ -30,6 +31,8 @@ class Trace:
         alphas: Shape (steps,): the share moved. Empty for the game.
         epsilon: The cap on x.
         reason: Why the run stopped, as a sentence.
+        built: The hyperedges from which Algorithm 2 built the prior, if it did.
+        is_game: Whether the dynamics were the clustering game's.
     """
 
     vertices: Indices
@@ -40,6 +43,28 @@ class Trace:
     alphas: Floats
     epsilon: float
     reason: str
+    built: PriorEdges | None = None
+    is_game: bool = False
+
+    @property
+    def pair_rewards(self) -> Floats:
+        """Shape (steps, 2): r_i and r_j before each exchange."""
+        return np.take_along_axis(self.rewards[:-1], self.vertices.searchsorted(self.pairs), axis=1)
+
+    @property
+    def bounds(self) -> Floats:
+        """Shape (steps, 3): x_j, ε − x_i and (r_i − r_j) / (2(k − 1) r_ij), of which α is the least.
+
+        The third is infinite where r_ij is zero. It is read from the fall of r_i, which is (k − 1) r_ij α.
+        """
+        columns = self.vertices.searchsorted(self.pairs)
+        x_i, x_j = np.take_along_axis(self.x[:-1], columns, axis=1).T
+        r_i, r_j = self.pair_rewards.T
+        fall = r_i - np.take_along_axis(self.rewards[1:], columns[:, :1], axis=1)[:, 0]
+        peak = np.divide((r_i - r_j) * self.alphas, 2 * fall, out=np.full(len(fall), np.inf), where=fall > 0)
+        # The fall has few digits left at the top of the hill, where this bound is known to be α.
+        is_free = np.minimum(x_j, self.epsilon - x_i) > self.alphas
+        return np.column_stack([x_j, self.epsilon - x_i, np.where(is_free, self.alphas, peak)])
 
 
 def trace_ascent(affinity: Affinity, x: Floats, epsilon: float, vertices: Indices) -> Trace:

@@ -1,33 +1,60 @@
-"""A figure on the page."""
+"""A figure on the page, and what a pointer does on it."""
 
-from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-import plotly.graph_objects as go
-import streamlit as st
 
-from hyperclust.plots.theme import CONFIG, Figure
-from hyperclust.ui.frame import narrow
-from hyperclust.ui.state import current_run
+from hyperclust.arrays import Floats, Indices
+from hyperclust.plots.theme import Figure
+from hyperclust.ui import parts
+from hyperclust.ui.state import current_run, is_preview
 
-PHONE_HEIGHT = 420
+
+@dataclass(frozen=True)
+class Gesture:
+    """A press so far: the `path` in the chart's coordinates, and the points `touched` on it."""
+
+    path: Floats
+    touched: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """What a mouse or a finger does on a chart. `act` changes settings, and is previewed like a slider.
+
+    Attributes:
+        kind: A "tap" touches the nearest point, and leaves drags to Plotly. A "grab" starts on a point and
+            touches no other. A "stroke" starts anywhere.
+        points: The names and places of what can be touched. By default, the traces' first `customdata`.
+        is_previewed: False where `act` does more than change settings.
+    """
+
+    kind: Literal["tap", "grab", "stroke"]
+    act: Callable[[Gesture], None]
+    points: tuple[Indices, Floats] | None = None
+    is_previewed: bool = True
+
+    @classmethod
+    def tap(cls, act: Callable[[int], None], *, is_previewed: bool = True) -> "Pointer":
+        return cls("tap", lambda gesture: act(gesture.touched[0]), is_previewed=is_previewed)
+
+    def receive(self, sent: Mapping[str, Any]) -> None:
+        self.act(Gesture(np.array(sent["path"], float).reshape(-1, 2), list(map(int, sent["touched"]))))
 
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure, and how it stands among others.
+    """A figure, and how it stands among others. One with a "script" (see `plots.film`) gets the player.
 
     Attributes:
-        key: Its name on the page, by which a browser test finds it.
+        key: Its name on the page.
         figure: None for a method that refused the data. Then `caption` says why.
         title: If given, the chart is a framed panel with this heading, the help `about` and the `caption`.
+            All three are plain text.
         across: How many such charts share a row.
         toolbar: Whether Plotly's toolbar shows.
-        on_tap: Called with the first `customdata` of the point that is clicked or tapped.
-        on_stroke: Called with the x and y of a path that is drawn on it.
     """
 
     key: str
@@ -37,55 +64,14 @@ class Chart:
     caption: str = ""
     across: int = 1
     toolbar: bool = True
-    on_tap: Callable[[int], None] | None = None
-    on_stroke: Callable[[Sequence[float], Sequence[float]], None] | None = None
+    pointer: Pointer | None = None
 
-    def draw(self) -> None:
-        if not self.title:
-            return self._plot()
-        with st.container(border=True, gap="xsmall", height="stretch"):
-            st.markdown(f"**{self.title}**", help=self.about)
-            (st.info if self.figure is None else st.caption)(self.caption)
-            return self._plot()
-
-    def _plot(self) -> None:
-        if self.figure is None:
-            return
-        layout = {"template": {"layout": {}}, **self.figure["layout"]}
-        if narrow() and layout.get("meta") != "stacked":
-            layout["height"] = min(layout["height"], PHONE_HEIGHT)
-        if self.on_tap:
-            current_run().taps[self.key], layout["meta"] = self.on_tap, {"tap": self.key}
-        shown = self.toolbar and self.across == 1 and not narrow()
-        config = CONFIG | ({} if shown else {"displayModeBar": False})
-        sent = _Unchecked({**self.figure, "data": list(map(_packed, self.figure["data"])), "layout": layout})
-        pen: dict[str, Any] = (
-            {"on_select": self._stroked, "selection_mode": "lasso"} if self.on_stroke else {}
-        )
-        st.plotly_chart(sent, key=self.key, config=config, height=layout["height"], **pen)
-
-    def _stroked(self) -> None:
-        assert self.on_stroke
-        for path in st.session_state[self.key]["selection"]["lasso"][-1:]:
-            self.on_stroke(path["x"], path["y"])
-
-
-class _Unchecked(go.Figure):
-    """Carries a plain dict past Plotly's validation, which costs more than a clustering does."""
-
-    def __init__(self, spec: Figure) -> None:
-        self.__dict__["_spec"] = spec
-
-    def to_dict(self) -> Figure:
-        return self.__dict__["_spec"]
-
-
-def _packed(trace: dict[str, Any]) -> dict[str, Any]:
-    """Long coordinates as Plotly's binary arrays: half the bytes of JSON, with no number to spell."""
-    return trace | {
-        name: {"dtype": "f8", "bdata": b64encode(values.astype("<f8").tobytes()).decode()}
-        for name in "xyz"
-        if isinstance(values := trace.get(name), np.ndarray)
-        and (values.dtype.kind, values.ndim) == ("f", 1)
-        and len(values) > 1_000
-    }
+    def draw(self, *, fills: bool = False) -> None:
+        """With `fills`, its height follows the window's, unless it is a thumbnail or very long."""
+        data: dict[str, object] = {"figure": self.figure, "title": self.title, "about": self.about}
+        data |= {"caption": self.caption, "toolbar": self.toolbar and not self.title, "fills": fills}
+        if pointer := self.pointer:
+            data["pointer"] = {"kind": pointer.kind, "points": pointer.points, "live": pointer.is_previewed}
+            if not is_preview():
+                current_run().visitor.gestures[self.key] = pointer.receive
+        parts.show("player" if "script" in (self.figure or {}) else "chart", self.key, data)

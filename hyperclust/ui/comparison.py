@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 from numba.core.event import install_timer
 
 from hyperclust.arrays import Floats, Indices
@@ -19,7 +18,7 @@ from hyperclust.plots.theme import Figure
 from hyperclust.ui import controls, frame
 from hyperclust.ui.charts import Chart
 from hyperclust.ui.fitting import F_NOTE, Fitted
-from hyperclust.ui.state import counted, plain, remember
+from hyperclust.ui.state import counted, remember
 from hyperclust.ui.view import View, printed, script
 
 #: From labels, their clusters, and the labels whose colours they take, to a small figure.
@@ -38,13 +37,13 @@ def chosen_methods(applicable: Sequence[str]) -> list[str]:
 def compare(fitted: Fitted, draw: Draw, across: int = 3) -> View:
     """The truth and each method in a panel, drawn as soon as it is ready."""
     dataset, model = fitted.dataset, fitted.model
-    truth = dataset.table.truth
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    truth, across = dataset.table.truth, 2 if frame.narrow() else across
+    with frame.toolbar():
         told = truth is not None and controls.toggle(
             "Tell every method the true count", "told", help="Clique averaging is always told it."
         )
         keys = chosen_methods(list(METHODS))
-    reference = model.labels_ if truth is None else truth
+    reference = fitted.colours if truth is None else truth
     given = (model.affinity, model.sigma, model.epsilon, max(_count(reference), 1), told)
     labellings = {} if truth is None else {"Truth": truth}
     scores: list[dict[str, object]] = []
@@ -61,7 +60,7 @@ def compare(fitted: Fitted, draw: Draw, across: int = 3) -> View:
                     run = partial(_timed, estimator, dataset.table.points)
                     found, seconds = remember(method.title, (dataset.key, estimator.get_params()), run)
             except InputError as error:
-                yield Chart(f"compare_{index}", None, method.title, method.about, plain(error), across)
+                yield Chart(f"compare_{index}", None, method.title, method.about, str(error), across)
                 continue
             labels = labellings[method.title] = found.labels_
             score = {} if truth is None else {"f": f_measure(truth, labels)}
@@ -104,7 +103,8 @@ def compare(fitted: Fitted, draw: Draw, across: int = 3) -> View:
             "Colours agree across the panels, and grey is in no cluster; each method keeps its own numbers. "
             f"{F_NOTE * (truth is not None)} Clique averaging partitions, so it must put every "
             "outlier somewhere. The paper's method and its two rivals get the same weights and the "
-            "same σ_d. The refined method does not follow the sliders."
+            "same σ_d. The refined method stays on auto as a reference; *Further methods* adds it at your "
+            "σ_d and ε."
         ],
         uploaded=bool(dataset.file_ids),
     )

@@ -9,16 +9,31 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from hyperclust.ui import settings
+from hyperclust.ui import parts, settings
 from hyperclust.ui.settings import spelled
-from hyperclust.ui.state import current_run
+from hyperclust.ui.state import NOWHERE, current_run, is_preview, surface
 
 Number = TypeVar("Number", int, float)
 
 
 def section(title: str) -> None:
     """A small heading between groups of controls."""
-    st.markdown(f"#### {title}", anchors=False)
+    surface().markdown(f"#### {title}", anchors=False)
+
+
+def group() -> DeltaGenerator:
+    """A place for controls that are read after those which stand below them."""
+    return surface().container(gap="xsmall")
+
+
+def fold(title: str) -> DeltaGenerator:
+    """A place for rarer controls, closed at first."""
+    return surface().expander(title)
+
+
+def ignored_by_presets(key: str) -> None:
+    """A preset is still that preset whatever this control says."""
+    del current_run().defaults[key]
 
 
 def bound(
@@ -33,6 +48,8 @@ def bound(
     Streamlit takes a widget of another `shape` (range or options) for a new one, which must be set again.
     It is not set on every run, since the echo would undo a key press that is still on its way.
     """
+    if is_preview():
+        return {}
     shapes = st.session_state.setdefault("_shapes", {})
     is_new = key not in st.session_state or (shape is not None and shapes.get(key) != shape)
     if is_new or st.session_state[key] != value:
@@ -67,12 +84,15 @@ def slider(
     *,
     help: str,
     step: Number | None = None,
-    format: str | None = None,
+    format: str = "",
 ) -> Number:
-    """A slider."""
-    value = _number(key, low, high, default)
-    st.slider(label, low, high, default, step, format, help=help, **bound(key, value, default, (low, high)))
-    return default if value is None else value
+    """A slider that the result follows as it moves. `help` is plain text, and `format` such as "%d px"."""
+    value, stride = _number(key, low, high, default), step or (1 if isinstance(low, int) else 0.01)
+    assert value is not None
+    format = format or ("%d" if isinstance(low, int) else "%.2f")
+    data = {"label": label, "help": help, "value": value, "text": format % value, "default": default}
+    parts.slider(key, data | {"range": [low, high, stride], "unit": format.partition(" ")[2]})
+    return value
 
 
 def number(
@@ -90,7 +110,7 @@ def number(
     """A box for a number. With a default of None it may be left empty."""
     value, format = _number(key, low, high, default), "%d" if isinstance(low, int) else "%g"
     binding = bound(key, value, default, (low, high))
-    st.number_input(
+    surface().number_input(
         label,
         low,
         high,
@@ -134,9 +154,9 @@ def choice(
         "disabled": disabled,
     }
     if menu:
-        st.selectbox(label, options, options.index(default), **common)
+        surface().selectbox(label, options, options.index(default), **common)
     else:
-        st.segmented_control(label, options, default=default, required=True, **common)
+        surface().segmented_control(label, options, default=default, required=True, **common)
     return value
 
 
@@ -145,7 +165,9 @@ def optional_choice(
 ) -> str | None:
     """A menu that may be left empty."""
     value = _one_of(key, ["", *options], default or "") or None
-    st.selectbox(label, options, None, placeholder="None", help=help, **bound(key, value, default, options))
+    surface().selectbox(
+        label, options, None, placeholder="None", help=help, **bound(key, value, default, options)
+    )
     return value
 
 
@@ -175,7 +197,7 @@ def several(
 
     among = ", ".join(option[:40] for option in options[:12])
     value = split(settings.read(key, spell(default), parse, f"some of {among}"))
-    st.multiselect(
+    surface().multiselect(
         label, options, None, names, help=help, **bound(key, value, spell(default), options, spell)
     )
     return value
@@ -184,15 +206,20 @@ def several(
 def stops(label: str, key: str, options: Sequence[str], default: str, *, help: str) -> str:
     """A slider over named stops."""
     value = _one_of(key, options, default)
-    st.select_slider(label, options, default, help=help, **bound(key, value, default, options))
+    data = {"label": label, "help": help, "text": value, "default": default}
+    parts.slider(key, data | {"stops": list(options), "value": options.index(value)})
     return value
 
 
 def tabs(names: Sequence[str], key: str = "view") -> tuple[str, DeltaGenerator]:
     """Tabs. Returns the open one's name and container, so that only it is computed."""
     name = _one_of(key, names, names[0])
-    del current_run().defaults[key]  # A preset is the same preset on every tab.
-    return name, st.tabs(names, **bound(key, name, names[0], names))[names.index(name)]
+    ignored_by_presets(key)
+    if is_preview():
+        return name, NOWHERE
+    st.tabs(names, **bound(key, name, names[0], names))
+    # Inside a tab's own panel, Streamlit would walk the whole of a chart at each redraw.
+    return name, st.container(key=f"tab_{key}", gap="xsmall")
 
 
 def toggle(label: str, key: str, default: bool = False, *, help: str) -> bool:
@@ -200,26 +227,31 @@ def toggle(label: str, key: str, default: bool = False, *, help: str) -> bool:
     value = settings.read(
         key, default, lambda text: bool(["false", "true"].index(text.lower())), "true or false"
     )
-    st.toggle(label, default, help=help, **bound(key, value, default))
+    surface().toggle(label, default, help=help, **bound(key, value, default))
     return value
 
 
-def text(
-    label: str, key: str, default: str, *, help: str, limit: int = 4000, height: int | None = None
-) -> str:
-    """A box for up to `limit` characters: one line, unless it has a `height`."""
+def hidden(key: str, default: str = "", *, limit: int) -> str:
+    """A setting of up to `limit` characters, with no control of its own."""
 
     def parse(typed: str) -> str:
         if len(typed) > limit:
             raise ValueError
         return typed
 
-    value = settings.read(key, default, parse, f"at most {limit} characters")
+    return settings.read(key, default, parse, f"at most {limit} characters")
+
+
+def text(
+    label: str, key: str, default: str, *, help: str, limit: int = 4000, height: int | None = None
+) -> str:
+    """A box for up to `limit` characters: one line, unless it has a `height`."""
+    value = hidden(key, default, limit=limit)
     common: dict[str, Any] = bound(key, value, default) | {"max_chars": limit, "help": help}
     if height:
-        st.text_area(label, default, height, **common)
+        surface().text_area(label, default, height, **common)
     else:
-        st.text_input(label, default, **common)
+        surface().text_input(label, default, **common)
     return value
 
 
@@ -233,7 +265,9 @@ class Preset:
 
 def presets(scenes: Mapping[str, Preset]) -> None:
     """A menu of presets. It names the one that the controls match, and says what it shows."""
-    run, place = current_run(), st.container(gap="xsmall")
+    if is_preview():
+        return
+    run, place = current_run(), st.container(key="presets", gap="xxsmall")
 
     def pick() -> None:
         if name := st.session_state["_preset"]:
@@ -255,22 +289,26 @@ def presets(scenes: Mapping[str, Preset]) -> None:
             index=None,
             key="_preset",
             on_change=pick,
-            placeholder="Your own settings",
-            help="Each preset sets every control so as to make one point. Your files are kept.",
+            placeholder="Presets",
+            label_visibility="collapsed",
         )
-        place.caption(scenes[name].point if name else "Pick a preset to see one point made.")
+        place.caption(
+            scenes[name].point
+            if name
+            else "These are your own settings. A preset sets them all, to make one point."
+        )
 
     run.pending["_preset"] = draw  # Which preset matches is known only once every control has been read.
 
 
-def apply_picked_preset() -> None:
-    """Call it before any control is read.
+def apply_picked_preset(*, has_moved: bool) -> None:
+    """Call it before any control is read, and say whether a live part has moved.
 
     A slider that passes through a preset makes the menu name it, and the browser may send that back
     with the next move, as if it had been picked.
     """
     values, was_named = st.session_state.pop("_picked", (None, False))
-    is_echo = st.session_state.pop("_moved", False) and was_named
+    is_echo = (st.session_state.pop("_moved", False) or has_moved) and was_named
     if values is not None and not is_echo:
         settings.replace_all(values)
 

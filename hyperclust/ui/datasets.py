@@ -3,19 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
-import streamlit as st
 
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
 from hyperclust.io.columns import PointTable, guess_columns, guess_labels, measured_columns, select_points
 from hyperclust.io.tables import TABLE_SUFFIXES, read_numbered_table
 from hyperclust.ui import controls, frame, settings, uploads
-from hyperclust.ui.state import counted, plain, remember
+from hyperclust.ui.state import counted, mark_heavy, plain, remember, surface
 from hyperclust.ui.uploads import Upload
 from hyperclust.ui.view import File
 
 MAX_LABELS = 200
+# More rows than this take a tenth of a second or longer to cluster and to draw.
+MAX_LIVE_ROWS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class Dataset:
         file_ids: The uploads that the rows come from.
         download: What the Data button gives, if not the table.
         label_names: The true labels as the visitor's file spells them.
+        names: Where a slider changes the rows and there is no truth, what each row is known by.
     """
 
     table: PointTable
@@ -34,6 +37,7 @@ class Dataset:
     file_ids: tuple[str, ...] = ()
     download: File | None = None
     label_names: Mapping[int, str] = field(default_factory=dict)
+    names: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -100,7 +104,7 @@ def pick_columns(
     except InputError:
         guess = measured_columns(table)[: width or 2]
         if keys[0] not in settings.of_page().values:
-            st.info("The columns' names do not say which are the coordinates. Check the choice below.")
+            surface().info("The columns' names do not say which are the coordinates. Check the choice below.")
     columns = controls.several(
         "Coordinates",
         keys[0],
@@ -123,8 +127,9 @@ def pick_columns(
         return Dataset(points, code, (file.id,), (f"{stem}.csv", lambda: table), names)
 
     dataset = remember(f"{role} points", (file.id, columns, truth, outlier), select, keep=1)
+    mark_heavy(len(dataset.table.points) > MAX_LIVE_ROWS)
     for note in dataset.table.notes:
-        st.warning(plain(note))
+        surface().warning(plain(note))
     return dataset
 
 
@@ -145,7 +150,9 @@ def _pick_labels(file: Upload, table: pd.DataFrame, columns: list[str]) -> tuple
         "labels", (file.id, truth), lambda: cells.dropna().drop_duplicates().head(MAX_LABELS + 1)
     )
     if len(values) > MAX_LABELS:
-        st.warning(plain(f"{truth} has over {MAX_LABELS} different values, so it is not used as labels."))
+        surface().warning(
+            plain(f"{truth} has over {MAX_LABELS} different values, so it is not used as labels.")
+        )
         return None, None
     help = "The label of rows in no cluster, such as 0. An empty cell, -1 and the word outlier always count."
     return truth, controls.optional_choice(

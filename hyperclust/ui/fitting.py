@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,16 @@ import pandas as pd
 from hyperclust import AffinityClustering
 from hyperclust.affinities.registry import kind_of
 from hyperclust.arrays import Indices
+from hyperclust.clustering.search.background import Progress
 from hyperclust.errors import InputError
 from hyperclust.io.results import maxima_table, model_records, models_table
 from hyperclust.io.writing import to_json
+from hyperclust.methods import Setting
 from hyperclust.metrics import f_measure
 from hyperclust.plots.maxima import maxima_figure
 from hyperclust.ui import frame, moves
 from hyperclust.ui.charts import Chart
+from hyperclust.ui.colours import kept_colours
 from hyperclust.ui.datasets import Dataset
 from hyperclust.ui.parameters import Knobs
 from hyperclust.ui.state import counted, remember
@@ -32,13 +36,23 @@ _CLUSTERS_NOTE = (
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A dataset and its fitted `model`. `code` sets `points` and `model`, and `noun` is what a row is."""
+    """A dataset and its fitted `model`. `code` sets `points` and `model`, and `noun` is what a row is.
+
+    `starts` is how many ascents the views of all starts can afford.
+    """
 
     dataset: Dataset
     model: AffinityClustering
     code: str
     knobs: Knobs
     noun: str
+    starts: int
+
+    @cached_property
+    def colours(self) -> Indices:
+        """For a figure's `like`."""
+        dataset = self.dataset
+        return kept_colours(dataset.key, self.model.labels_, dataset.table.truth, dataset.names)
 
     @property
     def first_core(self) -> Indices:
@@ -51,7 +65,9 @@ class Fitted:
         return self.code, self.dataset.file_ids
 
 
-def fit(dataset: Dataset, affinity: str, knobs: Knobs, noun: str, *, advice: str = "", **more: int) -> Fitted:
+def fit(
+    dataset: Dataset, affinity: str, knobs: Knobs, noun: str, *, starts: int, advice: str = "", **more: int
+) -> Fitted:
     """Cluster a dataset. `more` are further parameters, and `advice` follows a complaint of too few rows."""
     points, epsilon = dataset.table.points, knobs.epsilon.value
     order = getattr(kind_of(affinity).make, "order", more.get("subspace_dimension", 0) + 1)
@@ -69,13 +85,31 @@ def fit(dataset: Dataset, affinity: str, knobs: Knobs, noun: str, *, advice: str
         f"from hyperclust import AffinityClustering\n{dataset.code}\n"
         f"model = AffinityClustering({affinity!r}, {knobs.code}{arguments}, random_state=0).fit(points)"
     )
-    model = AffinityClustering(affinity, sigma=knobs.sigma.value, epsilon=epsilon, refine=knobs.refine)
+
+    def fitted(sigma: Setting, epsilon: Setting, progress: Progress | None = None) -> AffinityClustering:
+        model = AffinityClustering(affinity, sigma=sigma, epsilon=epsilon, refine=knobs.refine)
+        return model.set_params(progress=progress, **more).fit(points)
+
+    def height(sigma: Setting, epsilon: Setting) -> float:
+        return quality(dataset.table.truth, fitted(sigma, epsilon).labels_)
+
     with frame.working() as progress:
         model = remember(
-            "fit", (code, dataset.file_ids), lambda: model.set_params(progress=progress, **more).fit(points)
+            "fit", (code, dataset.file_ids), lambda: fitted(knobs.sigma.value, epsilon, progress)
         )
+    knobs.trace_behind(measure(dataset.table.truth), (dataset.key, affinity, more), height)
     knobs.sigma.used, knobs.epsilon.used = model.sigma_, model.epsilon_
-    return Fitted(dataset, model, code, knobs, noun)
+    return Fitted(dataset, model, code, knobs, noun, starts)
+
+
+def measure(truth: object) -> str:
+    """What `quality` gives."""
+    return "count" if truth is None else "F"
+
+
+def quality(truth: Indices | None, labels: Indices) -> float:
+    """F, or without a truth the number of clusters."""
+    return len(np.unique(labels[labels >= 0])) if truth is None else f_measure(truth, labels)
 
 
 def result(
@@ -158,26 +192,28 @@ def _clusters_table(model: AffinityClustering) -> pd.DataFrame:
     )
 
 
-def maxima(fitted: Fitted, starts: int = 200, note: str = "") -> View:
-    """The distinct maxima that so many starts reach."""
-    dataset, model = fitted.dataset, fitted.model
+def maxima_facts(table: pd.DataFrame) -> dict[str, object]:
+    """The headline numbers of a `maxima_table`."""
+    significant = int((table["cluster"] >= 0).sum())
+    return {"Starts": int(table["starts"].sum()), "Distinct maxima": len(table), "Significant": significant}
+
+
+def maxima(fitted: Fitted, note: str = "") -> View:
+    """The distinct maxima that many starts reach."""
+    dataset, model, starts = fitted.dataset, fitted.model, fitted.starts
     with frame.working("Climbing from every start"):
         found = remember("maxima", fitted.key, lambda: model.maxima(starts))
     table, count = maxima_table(found), len(model.clusters_)
     missed = len(set(range(count)) - set(table["cluster"]))
     return View(
-        [Chart("maxima", maxima_figure(found, model.labels_, like=dataset.table.truth))],
+        [Chart("maxima", maxima_figure(found, model.labels_, like=fitted.colours))],
         {"Data": dataset.data, "Result": ("maxima.csv", lambda: table)},
         script(
             fitted.code,
             "from hyperclust.io.results import maxima_table",
             printed(f"maxima_table(model.maxima({starts}))"),
         ),
-        {
-            "Starts": int(table["starts"].sum()),
-            "Distinct maxima": len(table),
-            "Significant": int((table["cluster"] >= 0).sum()),
-        },
+        maxima_facts(table),
         notes=[
             f"**These starts miss {missed} of the {counted(count, 'cluster')}**, since the paper's "
             "priors slide to the tightest groups. The result finds the others from further starts, "

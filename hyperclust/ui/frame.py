@@ -4,48 +4,55 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from hyperclust.errors import InputError
-from hyperclust.ui import controls, settings
-from hyperclust.ui.state import PageRun, current_run, forget_results, plain
-
-STYLE = Path(__file__).with_name("style.css")
-_SCRIPT = Path(__file__).with_name("page.js").read_text(encoding="utf-8")
+from hyperclust.ui import controls, parts, previews, settings
+from hyperclust.ui.state import (
+    NOWHERE,
+    PageRun,
+    Value,
+    Visitor,
+    current_run,
+    forget_results,
+    is_preview,
+    plain,
+    surface,
+)
 
 
 class NothingYetError(InputError):
     """There is nothing to show, through no mistake. The message says what to do next."""
 
 
-@contextmanager
-def page(title: str, lead: str) -> Iterator[None]:
-    """Wrap a page's script. An `InputError` ends it, and its reason stands where the result would."""
-    st.html(STYLE)
-    with st.container(key="screen"):
-        tap = st.components.v2.component("screen", js=_SCRIPT)(
-            key="_screen",
-            data={"narrow": narrow()},
-            on_narrow_change=_note_width,
-            on_tap_change=lambda: None,
-            on_reconnected_change=lambda: None,
-        ).get("tap")
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
-        st.title(title, anchor=False, width="content")
-        st.caption(lead, width="content")
-    previous = st.session_state.get("_run")
-    run = st.session_state["_run"] = PageRun(title, st.container(key="status"), st.container())
-    arrived = previous is None or previous.title != title
-    controls.apply_picked_preset()
+def page(title: str, lead: str, body: Callable[[], None]) -> None:
+    """Run a page. An `InputError` ends its `body`, and the reason stands where the result would."""
+    visitor = st.session_state.setdefault("_visitor", Visitor())
+    previews.VISITORS[visitor.token] = visitor
+    st.html(f"<style>{parts.STYLE}</style>")
+    heading = st.container(key="heading", horizontal=True, vertical_alignment="center", wrap=False)
+    heading.title(title, anchor=False, width="content")
+    heading.caption(lead)
+    run = st.session_state["_run"] = PageRun(visitor, title, st.container(key="status"), st.container())
+    arrived, visitor.title, visitor.is_heavy = visitor.title != title, title, False
+    visitor.scopes = {"": body} if arrived else visitor.scopes | {"": body}
+    # The component starts afresh on each page, and the screen stays as wide as it was.
+    said = st.session_state.get("_page") or {}
+    visitor.narrow = visitor.narrow if said.get("narrow") is None else said["narrow"]
+    # After a restart the browser still holds what it told the last server.
+    log = said.get("log") or {}
+    is_mine = (log.get("token"), log.get("page")) == (visitor.token, title)
+    controls.apply_picked_preset(has_moved=is_mine and parts.carry_out(log["actions"]))
     _follow_address(arrived)
-    if previous and not arrived and tap and tap["chart"] in previous.taps:
-        previous.taps[tap["chart"]](int(tap["point"]))
+    with heading:
+        listeners = {f"on_{name}_change": lambda: None for name in ("narrow", "log", "reconnected")}
+        data = {"token": visitor.token, "page": title, "narrow": visitor.narrow}
+        parts.show("page", "_page", data, width="content", **listeners)
     try:
-        yield
+        body()
     except InputError as error:
         with run.main or nullcontext():
             refuse(error)
@@ -53,10 +60,13 @@ def page(title: str, lead: str) -> Iterator[None]:
     settings.publish()
 
 
-def _note_width() -> None:
-    """The component starts afresh on each page, and the screen stays as wide as it was."""
-    if (reported := st.session_state["_screen"].get("narrow")) is not None:
-        st.session_state["_narrow"] = reported
+def scoped(name: str, body: Callable[[], Value]) -> Value:
+    """Run a part of a page that stands alone, so that its sliders' previews run nothing else."""
+    run = current_run()
+    run.visitor.scopes[name], run.scope = body, name
+    made = body()
+    run.scope = ""
+    return made
 
 
 def _follow_address(arrived: bool) -> None:
@@ -82,11 +92,13 @@ def refuse(error: InputError) -> None:
 
 def narrow() -> bool:
     """Whether the visitor's screen is a phone's, where panels should stack."""
-    return st.session_state.get("_narrow", False)
+    return current_run().visitor.narrow
 
 
 def columns(presets: Mapping[str, controls.Preset] | None = None) -> tuple[DeltaGenerator, DeltaGenerator]:
     """The controls, under their presets, and the picture beside them. On a phone the picture comes first."""
+    if is_preview():
+        return NOWHERE, NOWHERE
     left, main = st.columns([1, 3], gap="medium")
     current_run().main, side = main, left.container(key="controls", border=True)
     if presets:
@@ -100,6 +112,14 @@ def tabs(names: Sequence[str]) -> tuple[str, DeltaGenerator]:
     name, tab = controls.tabs(names)
     current_run().main = tab
     return name, tab
+
+
+def toolbar() -> DeltaGenerator:
+    """The row above the picture, which holds its headline numbers and any controls of its own."""
+    run = current_run()
+    if run.toolbar is None:
+        run.toolbar = surface().container(key="toolbar", horizontal=True, vertical_alignment="center")
+    return run.toolbar
 
 
 @contextmanager

@@ -6,14 +6,13 @@ from typing import Self
 
 import joblib
 import numpy as np
-import streamlit as st
 from sklearn.base import clone
 
 from hyperclust import AffinityClustering
 from hyperclust.arrays import Floats, Indices
 from hyperclust.matching import Match
 from hyperclust.plots.support import support_of
-from hyperclust.ui.state import counted, remember
+from hyperclust.ui.state import counted, current_run, is_preview, remember
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +44,14 @@ class Standing:
 def explain(scene: object, now: Standing, noun: str, why_empty: Callable[[], str]) -> str:
     """The line. A `scene` other than the last one has no move to speak of."""
     digest = joblib.hash((scene, now.refined))
-    last_digest, before, move = st.session_state.get("_last_result", (None, now, ""))
+    memory = current_run().visitor.results.setdefault("moves", {})
+    last_digest, before, move = memory.get("last", (None, now, ""))
     if digest != last_digest:
         move = ""
     elif (now.sigma, now.epsilon) != (before.sigma, before.epsilon):
         move = _move(before, now, noun)
-    st.session_state["_last_result"] = digest, now, move
+    if not is_preview():  # A drag is one move, from where the slider was picked up.
+        memory["last"] = digest, now, move
     state = _standing(now, noun) if now.n_clusters else why_empty()
     return f"{move} {state}"
 
@@ -104,7 +105,7 @@ def _move(before: Standing, now: Standing, noun: str) -> str:
 
 def _standing(now: Standing, noun: str) -> str:
     kept = len(np.intersect1d(now.support, now.members))
-    support = f"The maximizers' support holds {counted(len(now.support), noun)}, sized by x"
+    support = f"The optimization put weight x on {counted(len(now.support), noun)}, its support"
     support += f", and {kept:,} of them are members" * (kept < len(now.support))
     added = len(now.members) - kept
     return (

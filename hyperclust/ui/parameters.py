@@ -1,24 +1,25 @@
-"""The method's own controls: the σ_d and ε sliders, which have a stop named "auto", and Refine."""
+"""The method's own controls: the σ_d and ε sliders, which can be on "auto", and Refine."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import streamlit as st
+import joblib
 
 from hyperclust.io.numbers import ratio
-from hyperclust.ui import controls, settings
-from hyperclust.ui.state import current_run, plain
+from hyperclust.methods import Setting
+from hyperclust.ui import controls, parts, settings
+from hyperclust.ui.state import current_run, is_preview
 
 SIGMA_HELP = (
-    "How far a few points may be from a perfect fit and still agree. If they miss it by a distance $d$, "
-    r"their vote weighs $\exp(-d^2/\sigma_d^2)$. With Refine on, a number is also how far a member may lie "
-    "from its cluster. On *auto* it is chosen from the data."
+    "How far a few points may be from a perfect fit and still agree. If they miss it by a distance d, "
+    "their vote weighs exp(−d²/σ_d²). With Refine on, a number is also how far a member may lie "
+    "from its cluster. On auto it is chosen from the data."
 )
 EPSILON_HELP = (
-    r"The most weight that one point may hold: $0 \le x_i \le \varepsilon$. The weights sum to 1, so "
-    r"a cluster has at least $1/\varepsilon$ members. On *auto* it is chosen from the data."
+    "The most weight x that one point may hold. The weights sum to 1, so a cluster has at least 1/ε "
+    "members. On auto it is chosen from the data."
 )
 EXTREME = 1e40
 _STEPS = (1, 1.2, 1.4, 1.7, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8)
@@ -30,6 +31,7 @@ class AutoSlider:
 
     It is drawn after the result, so that on "auto" the thumb rests at the value `used`, and moving it
     starts from there. A view sets `used`, and sets `idle` to its reason if it takes no notice of the slider.
+    `describe` says in plain words what a value means.
     """
 
     def __init__(
@@ -53,28 +55,40 @@ class AutoSlider:
         self.value: float | Literal["auto"] = "auto" if self._stop == "auto" else ratio(self._stop)
         self.used: float | None = None
         self.idle = ""
-        self._place = st.container(gap=None)
+        self._curve: dict[str, str] | None = None
+        self._place = controls.group()
         current_run().pending[key] = self._draw
+
+    def trace_behind(self, measure: str, scene: object, height: Callable[[float], float]) -> None:
+        """Have the browser ask, when idle, for the `height` of a curve of this `measure` at each stop.
+
+        It is kept for as long as the `scene`, which must tell all that it depends on, stays the same.
+        """
+        visitor = current_run().visitor
+        if not visitor.is_heavy:
+            self._curve = {"measure": measure, "scene": joblib.hash(scene)}
+            if not is_preview():
+                visitor.curves[self._key] = self._curve["scene"], lambda stop: height(ratio(stop))
 
     def _draw(self) -> None:
         used = self.used if self.value == "auto" else self.value
         stops = sorted({*self._stops, self._stop} - {"auto"}, key=ratio)
-        if self.value == "auto":  # Otherwise only the button leads there, and a drag cannot land on it.
-            stops.insert(sum(ratio(stop) < (used or 0) for stop in stops), "auto")
-        binding = controls.bound(self._key, self._stop, "auto", stops if self.value == "auto" else None)
-        self._place.select_slider(self._label, stops, help=self._help, disabled=bool(self.idle), **binding)
-        row = self._place.container(horizontal=True, vertical_alignment="center", wrap=False)
-        chosen = "auto: " if self.value == "auto" else ""
-        row.caption(plain(self.idle or (chosen + self._describe(used) if used else "auto")))
-        if self.value != "auto" and not self.idle:
-            row.button(
-                "auto",
-                key=f"_auto_{self._key}",
-                icon=":material/undo:",
-                type="tertiary",
-                on_click=settings.put,
-                args=(self._key, "auto", "auto"),
-            )
+        nearest = min(stops, key=lambda stop: abs(math.log(ratio(stop) / (used or 1 / EXTREME))))
+        exact = f"1/{1 / used:.4g}" if used and "/" in nearest else f"{used:.3g}" if used else ""
+        data = {
+            "label": self._label,
+            "help": self._help,
+            "stops": stops,
+            "value": stops.index(nearest),
+            "text": exact if self.value == "auto" else self._stop,
+            "default": "auto",
+            "isAuto": self.value == "auto",
+            "isIdle": bool(self.idle),
+            "caption": self.idle or (self._describe(used) if used else "chosen from the data"),
+            "curve": None if self.idle else self._curve,
+        }
+        with self._place:
+            parts.slider(self._key, data)
 
 
 def sigma_slider(low: float, high: float, unit: str = "") -> AutoSlider:
@@ -82,9 +96,8 @@ def sigma_slider(low: float, high: float, unit: str = "") -> AutoSlider:
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     stops = [f"{step * 10.0**decade:g}" for decade in decades for step in _STEPS]
     stops = [stop for stop in stops if low <= float(stop) <= high]
-    return AutoSlider(
-        "σ_d (tolerance)", "sigma", stops, help=SIGMA_HELP, describe=lambda s: f"σ_d = {s:.3g} {unit}".strip()
-    )
+    meaning = "how far off a fit may be and still count" + f", in {unit}" * bool(unit)
+    return AutoSlider("σ_d (tolerance)", "sigma", stops, help=SIGMA_HELP, describe=lambda _: meaning)
 
 
 def epsilon_slider(largest: int) -> AutoSlider:
@@ -92,7 +105,7 @@ def epsilon_slider(largest: int) -> AutoSlider:
     stops = [f"1/{size}" for size in _SIZES if size <= max(largest, 2)]
 
     def describe(epsilon: float) -> str:
-        return f"smallest cluster 1/ε = {1 / epsilon:.4g}"
+        return f"so a cluster has at least {math.ceil(1 / epsilon - 1e-9):,} members"
 
     return AutoSlider("ε (weight cap)", "epsilon", stops, help=EPSILON_HELP, describe=describe, highest=1)
 
@@ -111,6 +124,12 @@ class Knobs:
         sigma, epsilon = sigma_slider(*sigmas, unit), epsilon_slider(largest)
         help = f"Grow a maximizer's support to {whole}. Off is the paper's method: the supports alone."
         return cls(sigma, epsilon, controls.toggle("Refine", "refine", True, help=help))
+
+    def trace_behind(self, measure: str, scene: object, height: Callable[[Setting, Setting], float]) -> None:
+        """A curve behind each slider: the `height` at σ_d and ε, with the other slider where it is."""
+        sigma, epsilon = self.sigma.value, self.epsilon.value
+        self.sigma.trace_behind(measure, (scene, epsilon, self.refine), lambda moved: height(moved, epsilon))
+        self.epsilon.trace_behind(measure, (scene, sigma, self.refine), lambda moved: height(sigma, moved))
 
     @property
     def code(self) -> str:

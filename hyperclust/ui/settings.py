@@ -4,13 +4,14 @@ Streamlit forgets a widget that a run does not draw, so a widget here only shows
 """
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 import joblib
 import streamlit as st
 
-from hyperclust.ui.state import current_run, plain
+from hyperclust.ui.state import current_run, is_preview, kept, plain
 
 Value = TypeVar("Value")
 
@@ -35,8 +36,12 @@ class PageSettings:
 
 
 def of_page() -> PageSettings:
-    """The settings of the page that is running."""
-    return st.session_state.setdefault("_settings", {}).setdefault(current_run().title, PageSettings())
+    """The settings of the page that is running. A preview has a copy, so that it changes nothing."""
+    run, pages = current_run(), kept("settings", dict[str, PageSettings])
+    page = pages.setdefault(run.title, PageSettings())
+    if is_preview():
+        run.draft = run.draft or PageSettings(*map(copy, vars(page).values()))
+    return run.draft or page
 
 
 def spelled(value: object) -> str:
@@ -47,8 +52,8 @@ def spelled(value: object) -> str:
 def replace_all(values: Mapping[str, object], *, from_link: bool = False) -> None:
     """Start afresh from a preset or a link. What it does not name goes back to its default."""
     page = of_page()
-    kept = {key: value for key, value in page.values.items() if key in page.lasting}
-    page.values = kept | {key: spelled(value) for key, value in values.items()}
+    staying = {key: value for key, value in page.values.items() if key in page.lasting}
+    page.values = staying | {key: spelled(value) for key, value in values.items()}
     page.unchecked, page.refusals = set(values) if from_link else set(), []
     # The new values are meant for whatever data comes next. Those kept still belong to their file.
     page.data = {keys: data for keys, data in page.data.items() if set(keys) <= page.lasting - set(values)}
@@ -99,5 +104,5 @@ def reset_with(data: object, *keys: str) -> None:
 
 def publish() -> None:
     """Bring the address bar up to date."""
-    if st.query_params.to_dict() != (values := of_page().values):
+    if not is_preview() and st.query_params.to_dict() != (values := of_page().values):
         st.query_params.from_dict(values)

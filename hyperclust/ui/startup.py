@@ -14,6 +14,7 @@ import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
+from threadpoolctl import threadpool_limits
 
 
 @dataclass
@@ -30,6 +31,9 @@ _visitors: dict[str, _Presence] = {}
 def _load() -> None:
     for module in ("hyperclust.clustering.estimator", "hyperclust.ui.fitting"):
         import_module(module)
+    # The matrices are small. A second BLAS thread that must wait for a core makes their algebra ten times
+    # slower.
+    threadpool_limits(1)
     gc.freeze()  # Modules live for ever: spare the collector from walking them under a slider.
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from hyperclust.ui import settings
-from hyperclust.ui.state import counted, forget_results, plain
+from hyperclust.ui.state import counted, forget_results, is_preview, kept, plain
 
 MAX_LISTED = 6
 
@@ -45,7 +45,9 @@ def files(
     label: str, slot: str, types: Sequence[str] | None, *, help: str, many: bool = True, folder: bool = False
 ) -> list[Upload]:
     """An uploader to which files are added, and all that it has been given."""
-    shelf = st.session_state.setdefault("_uploads", {}).setdefault(slot, _Shelf())
+    shelf = kept(f"upload: {slot}", _Shelf)
+    if is_preview():
+        return list(shelf.files.values())
     key = f"_{slot}_{shelf.turn}_{folder}"
 
     def take() -> None:

@@ -10,14 +10,27 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from hyperclust.io.writing import to_csv
+from hyperclust.plots.film import standing_alone
 from hyperclust.plots.theme import panels_to_html, to_html
-from hyperclust.ui import frame
+from hyperclust.ui import frame, parts
 from hyperclust.ui.charts import Chart
-from hyperclust.ui.state import current_run, plain
+from hyperclust.ui.state import NOWHERE, current_run, is_preview, plain
 
 Inputs = TypeVar("Inputs")
 #: A download's name, and a function that makes it. That runs in another thread, so it must not use Streamlit.
 File: TypeAlias = tuple[str, Callable[[], pd.DataFrame | str | bytes]]
+#: Headline numbers whose labels do not say all, in plain words.
+GLOSSES = {
+    "F against the truth": "1 is perfect",
+    "F": "1 is the truth",
+    "f": "the score",
+    "Score f": "1 is full agreement",
+    "d": "the misfit",
+    "w": "its weight",
+    "det A": "ratio of areas",
+    "Significance": "over 2 beats chance",
+    "Upper bound σ₁": "top singular value",
+}
 
 
 @dataclass(frozen=True)
@@ -79,40 +92,48 @@ def show_tabs(views: Mapping[str, Callable[[Inputs], View]], inputs: Inputs) -> 
 
 def show(view: View) -> None:
     """Draw a view, with its downloads and its link."""
-    run, drawn, facts = current_run(), list[Chart](), None
-    cells: list[DeltaGenerator] = []
+    run, drawn, cells = current_run(), list[Chart](), list[DeltaGenerator]()
+    if view.facts:
+        facts = [
+            [label, f"{value:,}" if isinstance(value, int) else str(value), GLOSSES.get(label)]
+            for label, value in view.facts.items()
+        ]
+        with frame.toolbar():
+            parts.show("facts", "_facts", {"facts": facts})
     for chart in view.charts:
         if chart.across > 1:
-            cells = cells or list(st.columns(chart.across))
+            cells = cells or ([NOWHERE] if is_preview() else list(st.columns(chart.across, gap="xsmall")))
             with cells.pop(0):
-                chart.draw()
+                chart.draw(fills=len(drawn) < chart.across and not chart.title)
         else:
-            if drawn:  # Numbers stay beside the small charts that they belong to.
-                facts = st.container()
-            chart.draw()
+            chart.draw(fills=not drawn)
         drawn.append(chart)
         run.draw_pending()  # After the first chart, so that the browser starts on that sooner.
     if view.lead:
-        st.container(key="move").caption(plain(view.lead))
-    if view.facts:
-        row = (facts or st.container()).container(horizontal=True, gap="medium")
-        for label, value in view.facts.items():
-            row.metric(label, f"{value:,}" if isinstance(value, int) else str(value), width="content")
+        parts.show("text", "move", {"text": view.lead})
+    if not is_preview():
+        with st.container(key="afterword"):
+            _show_rest(view, drawn)
+
+
+def _show_rest(view: View, charts: Sequence[Chart]) -> None:
+    """What waits for a slider to be let go."""
+    run = current_run()
     for warning in view.warnings:
         st.warning(plain(warning))
     if view.extra:
         view.extra()
-    for note in filter(None, view.notes):
-        st.caption(note)
-    for table in view.tables:
-        _show_table(table)
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(key="downloads", horizontal=True, gap="xsmall"):
         with st.popover("Share", icon=":material/link:"):
             held = "every setting, but not your file" if view.uploaded else "the scene and every setting"
             st.caption(f"This link restores {held}.")
             # Every control is spelled out, so that the link outlives a change of defaults.
             show_link(run.values, "share")
-        offer(view, drawn, run.title.lower())
+        offer(view, charts, run.title.lower())
+    for note in filter(None, view.notes):
+        st.caption(note)
+    for table in view.tables:
+        _show_table(table)
 
 
 def show_link(query: Mapping[str, object], key: str) -> None:
@@ -125,7 +146,7 @@ def offer(view: View, charts: Sequence[Chart], stem: str) -> None:
 
     def figure() -> str:
         panels = [(f"{c.title}: {c.caption}" if c.title else "", c.figure) for c in charts if c.figure]
-        return to_html(panels[0][1]) if len(charts) == 1 else panels_to_html(panels)
+        return to_html(standing_alone(panels[0][1])) if len(charts) == 1 else panels_to_html(panels)
 
     for label, file in view.files.items():
         _download(label, file, "table")

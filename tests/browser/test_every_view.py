@@ -26,14 +26,14 @@ from hyperclust.metrics import f_measure
 
 SWEEP = "Sensitivity?trials=2&game=false&averaging=false&lines_sigma_steps=3&own_sigma_steps=3"
 SCENES = {
-    "lines": ("Lines?seed=3&sigma=0.025&prior=poor", []),
-    "lines, labelled file": ("Lines?source=upload", ["labelled.csv"]),
+    "lines": ("Lines?seed=3&sigma=0.025&prior=poor&edits=3+10001_0_500", []),
+    "lines, labelled file": ("Lines?source=upload&dynamics=race", ["labelled.csv"]),
     "lines, file": ("Lines?source=upload&refine=false&dynamics=game", ["it's mine.csv"]),
     "faces": ("Faces?people=3&images=7&outliers=3&seed=2", []),
     "faces, labelled file": ("Faces?source=upload&cluster=1", ["people.zip"]),
-    "faces, file": ("Faces?source=upload", ["crowd.zip"]),
+    "faces, file": ("Faces?source=upload&dynamics=all+starts", ["crowd.zip"]),
     "matching": ("Matching?points=14&clutter=2&told=true", []),
-    "matching, a table": ("Matching?data=tables&noise=0.002", ["outline.csv"]),
+    "matching, a table": ("Matching?data=tables&noise=0.002&dynamics=all+starts", ["outline.csv"]),
     "matching, two silhouettes": ("Matching?data=images&landmarks=16", ["horse.png", "wide.png"]),
     "graphs": ("Graphs?graph=Karate+club&conductance=0.24&step=1&lambda=6&matrix=Graph", []),
     "graphs, file": ("Graphs?graph=Your+own+file&matrix=Graph&groups=2", ["ring.txt"]),
@@ -98,14 +98,16 @@ FACTS = {
     "Significant": lambda r, _: (r["cluster"] >= 0).sum(),
     "Weight": lambda r, _: r["weight"][0],
     "d": lambda r, _: r["singular_value"].iloc[-1] / np.linalg.norm(r["singular_value"]),
-    "Basis images": lambda r, _: r.shape[1],
+    "Basis images": lambda r, _: r.shape[1] - 1,
+    "Agreeing": lambda r, _: (r["w"] > 0.5).sum(),
+    "Steps of the exchange": lambda r, _: (r["dynamics"] == "exchange").sum() - 1,
     **dict.fromkeys(("Density", "Their density"), lambda r, _: r["density"][0]),
     "First block": lambda r, _: "{row} × {column}".format(**r.query("block == 0")["axis"].value_counts()),
 }  # fmt: skip
 ON_SCREEN = """charts => charts.map(chart => ({
     data: JSON.parse(JSON.stringify(chart.data)),
     notes: (chart.layout.annotations ?? []).map(note => note.text),
-    panel: chart.closest('[data-testid=stColumn]')?.innerText ?? '',
+    panel: chart.closest('.part').innerText ?? '',
     key: chart.closest('[class*=st-key-]').className.match(/st-key-(\\w+)/)[1],
 })).filter(chart => chart.key != 'strip')"""
 
@@ -115,6 +117,7 @@ def saved_charts(html):
     for call in re.finditer(r'Plotly\.newPlot\(\s*"[\w-]{36}",\s*', html):
         data, end = decoder.raw_decode(html, call.end())
         layout, _ = decoder.raw_decode(html, html.index("{", end))
+        data = [trace for trace in data if trace.get("xaxis") != "x9"]  # The player's listing.
         yield {"data": data, "notes": [note["text"] for note in layout.get("annotations", [])]}
 
 
@@ -201,10 +204,6 @@ def screen(visitor):
         "[data-testid=stException], [data-testid=stAlertContentError]"
     ).all_inner_texts()
     assert "The link gives" not in visitor.text()
-    boxes = "[...document.querySelectorAll('[data-testid=stPlotlyChart]')]"
-    visitor.page.wait_for_function(
-        f"{boxes}.length && {boxes}.every(box => box.querySelector('.js-plotly-plot')?.data)"
-    )
     return visitor.page.locator(".js-plotly-plot").evaluate_all(ON_SCREEN), visitor.facts()
 
 

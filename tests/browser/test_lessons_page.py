@@ -30,13 +30,11 @@ def test_a_control_redraws_only_its_lesson_and_the_state_can_be_shared_and_saved
     assert not page.locator(".katex-error").count()
     assert all(lesson(visitor, each.name).locator(".katex-display").count() for each in LESSONS)
 
-    # Streamlit marks as stale whatever a rerun is going to redraw.
-    page.evaluate("""() => {
+    page.locator(".js-plotly-plot").evaluate_all("""charts => {
         window.touched = new Set();
-        new MutationObserver(changes => changes.forEach(({target}) => {
-            const key = target.closest('[class*=st-key-lesson_]')?.className.match(/lesson_(\\w+)/)[1];
-            if (key) window.touched.add(key);
-        })).observe(document.body, {subtree: true, attributeFilter: ['data-stale'], childList: true});
+        for (const chart of charts)
+            chart.on('plotly_afterplot', () =>
+                touched.add(chart.closest('[class*=st-key-lesson_]').className.match(/lesson_(\\w+)/)[1]));
     }""")
     visitor.slider("Smallest cluster").press("ArrowRight")
     page.get_by_text("cap ε = 1/21").wait_for()

@@ -9,6 +9,8 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.driver import run_script
+from hyperclust.ui.parts import encoded
+from hyperclust.ui.previews import preview
 
 ROOT = Path(__file__).parents[2]
 
@@ -35,8 +37,6 @@ class Session:
     def set(self, **values):
         """Work the controls with these keys, one after another."""
         kinds = (
-            "slider",
-            "select_slider",
             "number_input",
             "selectbox",
             "multiselect",
@@ -45,11 +45,38 @@ class Session:
             "text_area",
         )
         for key, value in values.items():
-            next(each for kind in kinds for each in getattr(self.app, kind) if each.key == key).set_value(
-                value
-            )
+            if slider := self.parts.get(f"slider_{key}"):
+                self.act(key=key, to=value, default=slider["default"])
+                continue
+            widgets = (each for kind in kinds for each in getattr(self.app, kind))
+            next(each for each in widgets if each.key == key).set_value(value)
             self.run()
         return self
+
+    @property
+    def visitor(self):
+        return self.app.session_state["_visitor"]
+
+    def _numbered(self, action):
+        return [action | {"number": self.visitor.applied + 1}]
+
+    def act(self, **action):
+        """Commit an action as the browser does."""
+        log = {"token": self.visitor.token, "page": self.visitor.title, "actions": self._numbered(action)}
+        self.app.session_state["_page"] = {"log": log}
+        return self.run()
+
+    def gesture(self, key, path=(), touched=()):
+        return self.act(key=key, gesture={"path": path, "touched": touched})
+
+    def preview(self, scope="", **action):
+        return json.loads(encoded(preview(self.visitor, self._numbered(action), scope)))
+
+    @property
+    def parts(self):
+        """What each live part shows, by key."""
+        messages = (json.loads(part.proto.bytes) for part in self.app.get("bidi_component"))
+        return {message["key"]: message["data"] for message in messages}
 
     def click(self, label):
         next(button for button in self.app.button if button.label == label).click()
@@ -71,7 +98,7 @@ class Session:
 
     @property
     def facts(self):
-        return {metric.label: metric.value for metric in self.app.metric}
+        return {label: value for label, value, _ in self.parts.get("_facts", {}).get("facts", ())}
 
     @property
     def link(self):
@@ -80,13 +107,16 @@ class Session:
 
     @property
     def figures(self):
-        return [json.loads(chart.proto.spec) for chart in self.app.get("plotly_chart")]
+        return [part["figure"] for part in self.parts.values() if part.get("figure")]
 
     def text(self, block=None):
         """The messages and captions, without Markdown's escapes."""
         block = block or self.app
         parts = [*block.error, *block.warning, *block.info, *block.caption, *block.markdown]
-        return " ".join(part.value for part in parts).replace("\\", "").replace("\u2060", "")
+        live = [
+            part.get("caption") or part.get("text", "") for part in self.parts.values() if block is self.app
+        ]
+        return " ".join([*(part.value for part in parts), *live]).replace("\\", "").replace("\u2060", "")
 
     @property
     def refusal(self):

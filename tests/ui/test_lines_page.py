@@ -83,7 +83,7 @@ def test_a_visitors_cache_is_bounded(visit):
     lines = visit("Lines")
     for seed in range(1, 6):
         lines.set(seed=seed)
-    assert len(lines.app.session_state["_remembered"]["fit"]) == 3
+    assert len(lines.visitor.results["fit"]) == 3
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
@@ -129,8 +129,9 @@ def test_rows_are_numbered_as_in_the_sheet(visit):
     (start,) = (trace for trace in played.figures[0]["data"] if trace.get("name") == "start")
     assert start["y"] == pytest.approx([TABLE["y"][14]])
     gains, loses = played.table().loc[1, ["gains", "loses"]]
-    assert played.figures[0]["layout"]["sliders"][0]["steps"][1]["label"].endswith(
-        f"from {loses:.0f} to {gains:.0f}"
+    assert any(
+        re.match(rf"step 1 of .* from {loses:.0f} to {gains:.0f}$", beat["caption"])
+        for beat in played.figures[0]["script"]["beats"]
     )
     assert "Row 6 holds no point" in played.set(start=6).text()
 
@@ -153,7 +154,7 @@ def test_undo_takes_back_a_clear(visit):
 def test_the_band_f_and_an_empty_result_are_explained(visit):
     lines = visit("Lines")
     assert "The band round each line reaches σ_d" in lines.text() and "F runs from 0 to 1" in lines.text()
-    assert "tuple" not in lines.app.select_slider(key="sigma").help
+    assert "tuple" not in lines.parts["slider_sigma"]["help"]
     assert "σ_d is far below the noise" in visit("Lines?sigma=0.0005").text()
 
 
@@ -172,8 +173,8 @@ def test_a_cap_that_leaves_no_cluster_is_named_as_the_cause(visit, monkeypatch):
 
 def test_once_off_auto_no_stop_of_the_slider_leads_back(visit):
     lines = visit("Lines").set(sigma="0.02")
-    assert "auto" not in lines.app.select_slider(key="sigma").options
-    assert lines.click("auto").link["sigma"] == "auto"
+    assert "auto" not in lines.parts["slider_sigma"]["stops"]
+    assert lines.set(sigma="auto").link["sigma"] == "auto"
 
 
 @pytest.mark.parametrize("page", ["Lines", "Faces", "Matching"])
@@ -181,7 +182,7 @@ def test_a_move_of_sigma_or_epsilon_says_what_it_did(visit, page):
     visitor = visit(page)
     before = visitor.figures
     assert "→ 1/5:" in visitor.set(epsilon="1/5").text() and visitor.figures != before
-    smallest = next(stop for stop in visitor.app.select_slider(key="sigma").options if stop != "auto")
+    smallest = visitor.parts["slider_sigma"]["stops"][0]
     assert " left" in visitor.set(sigma=smallest).text()
 
 
@@ -193,7 +194,7 @@ def test_the_game_never_falls_and_what_it_ignores_is_switched_off(visit, monkeyp
     assert lines.table()["f"].is_monotonic_increasing
     app = lines.app
     assert app.button_group(key="prior").disabled and app.number_input(key="start").disabled
-    assert app.select_slider(key="epsilon").disabled and not app.select_slider(key="sigma").disabled
+    assert lines.parts["slider_epsilon"]["isIdle"] and not lines.parts["slider_sigma"]["isIdle"]
 
 
 def test_the_star_gives_its_five_lines(visit, data_dir):

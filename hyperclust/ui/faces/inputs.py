@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.image_set import ImageSet
@@ -14,9 +14,10 @@ from hyperclust.io.images import IMAGE_SUFFIXES
 from hyperclust.ui import controls, frame, settings, uploads
 from hyperclust.ui.datasets import Dataset
 from hyperclust.ui.parameters import Knobs
-from hyperclust.ui.state import counted, plain, remember
+from hyperclust.ui.state import counted, mark_heavy, plain, remember, surface
 
 MAX_DIMENSION = 5
+MAX_LIVE_IMAGES = 150
 SLOTS = [f"image{place}" for place in range(1, MAX_DIMENSION + 2)]
 
 
@@ -32,15 +33,19 @@ class FaceInputs:
 
 def read() -> FaceInputs:
     """Draw the controls."""
-    method = st.container(gap="xsmall")
+    method = controls.group()
     controls.section("Data")
     source = controls.choice("Images", "source", ["generate", "upload"], help="Synthetic faces, or yours.")
-    faces, code, file_ids = _rendered() if source == "generate" else _uploaded()
+    usual, rare = controls.group(), controls.fold("More")
+    with usual:
+        faces, code, file_ids = _rendered(rare) if source == "generate" else _uploaded(rare)
+    mark_heavy(bool(file_ids) and len(faces.names) > MAX_LIVE_IMAGES)
     settings.reset_with(file_ids, "sigma", "epsilon")
     settings.reset_with((file_ids, faces.names), "start", "cluster", *SLOTS)
     with method:
         controls.section("Method")
         knobs = Knobs.draw((0.001, 0.3), min(len(faces.names), 40), "all of the person's images")
+    with rare:
         dimension = controls.slider(
             "Subspace dimension",
             "dimension",
@@ -51,18 +56,24 @@ def read() -> FaceInputs:
         )
     names = pd.DataFrame({"name": faces.names})
     table = PointTable("faces", names, [], faces.rows, np.ones(len(names), bool), faces.labels)
-    dataset = Dataset(table, f"{code}\npoints = faces.rows", file_ids, ("faces.zip", lambda: to_zip(faces)))
+    dataset = Dataset(
+        table,
+        f"{code}\npoints = faces.rows",
+        file_ids,
+        ("faces.zip", lambda: to_zip(faces)),
+        names=np.array(faces.names),
+    )
     return FaceInputs(faces, dataset, knobs, dimension)
 
 
-def _rendered() -> tuple[ImageSet, str, tuple[str, ...]]:
-    counts = _counts()
+def _rendered(rare: DeltaGenerator) -> tuple[ImageSet, str, tuple[str, ...]]:
     angle = controls.slider("Light angle", "angle", 0, 90, 45, help="The most degrees from frontal.")
     noise = controls.slider(
         "Noise", "noise", 0.0, 0.3, 0.01, step=0.005, format="%.3f", help="Each pixel's standard deviation."
     )
-    shadows = controls.toggle("Shadows", "shadows", True, help="Shadows lead a face out of its subspace.")
-    seed = controls.seed()
+    counts, seed = _counts(rare)
+    with rare:
+        shadows = controls.toggle("Shadows", "shadows", True, help="Shadows lead a face out of its subspace.")
     call = f"make_faces(*{counts}, max_angle={angle}, noise={noise}, shadows={shadows}, seed={seed})"
     faces = remember(
         "faces", call, lambda: make_faces(*counts, max_angle=angle, noise=noise, shadows=shadows, seed=seed)
@@ -70,7 +81,7 @@ def _rendered() -> tuple[ImageSet, str, tuple[str, ...]]:
     return faces, f"from hyperclust.datasets.faces import make_faces\nfaces = {call}", ()
 
 
-def _uploaded() -> tuple[ImageSet, str, tuple[str, ...]]:
+def _uploaded(rare: DeltaGenerator) -> tuple[ImageSet, str, tuple[str, ...]]:
     files = uploads.files(
         "Images, or a zip of them",
         "images",
@@ -87,11 +98,11 @@ def _uploaded() -> tuple[ImageSet, str, tuple[str, ...]]:
         faces = remember("images", file_ids, lambda: read_images((f.name, f.data) for f in files), keep=1)
     height, width = faces.images.shape[1:]
     unknown = " Nothing says who is who, so there is no F and no sample." * (faces.labels is None)
-    st.caption(
+    surface().caption(
         f"Read {counted(len(faces.images), 'image')} of {width} × {height} pixels, after shrinking.{unknown}"
     )
     for note in faces.notes:
-        st.warning(plain(note))
+        surface().warning(plain(note))
     paths = sorted({file.name.split("/")[0] for file in files})
     code = f"from hyperclust.io.image_sets import read_image_set\nfaces = read_image_set(*{paths!r})"
     if faces.angles is not None:
@@ -102,14 +113,19 @@ def _uploaded() -> tuple[ImageSet, str, tuple[str, ...]]:
     if faces.labels is not None and controls.toggle(
         "Draw a sample", "sample", help="Some people's images, and one image each of other people."
     ):
-        counts, seed = _counts(), controls.seed()
+        counts, seed = _counts(rare)
         faces, code = faces.draw(*counts, seed=seed), f"{code}.draw(*{counts}, seed={seed})"
     return faces, code, file_ids
 
 
-def _counts() -> tuple[int, int, int]:
-    return (
-        controls.slider("People", "people", 0, 10, 4, help="With none, all the images are of strangers."),
-        controls.slider("Images per person", "images", 4, 40, 10, help="Each under another light."),
-        controls.slider("Strangers", "outliers", 0, 60, 10, help="Other people, who appear once each."),
+def _counts(rare: DeltaGenerator) -> tuple[tuple[int, int, int], int]:
+    """How many people, images of each and strangers; and the seed."""
+    strangers = controls.slider(
+        "Strangers", "outliers", 0, 60, 10, help="Other people, who appear once each."
     )
+    with rare:
+        people = controls.slider(
+            "People", "people", 0, 10, 4, help="With none, all the images are of strangers."
+        )
+        images = controls.slider("Images per person", "images", 4, 40, 10, help="Each under another light.")
+        return (people, images, strangers), controls.seed()

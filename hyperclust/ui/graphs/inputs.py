@@ -24,11 +24,12 @@ from hyperclust.io.graphs import FORMATS, read_graph
 from hyperclust.io.matrices import NamedMatrix, read_matrix
 from hyperclust.plots.networks import node_positions
 from hyperclust.ui import controls, frame, settings, uploads
-from hyperclust.ui.state import remember
+from hyperclust.ui.state import mark_heavy, remember
 
 Value = TypeVar("Value")
 
 PLANTED, UPLOAD = "Planted communities", "Your own file"
+MAX_LIVE_ENTRIES = 20_000
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,16 @@ def read_graph_inputs() -> GraphInputs:
     settings.reset_with((code, file_id), "lambda", "step")
     settings.reset_with((name, file_id), "epsilon", "conductance")
     with frame.working("Reading"):
-        inputs = remember("graph", (code, file_id), lambda: GraphInputs(*make(), code, file_id), keep=1)
+        inputs = remember(
+            "graph", (code, file_id), lambda: GraphInputs(*make(), code, file_id), keep=1 if file_id else 3
+        )
     graph = inputs.graph
     if len(graph.nodes) > limits.PAGE_NODES or len(graph.weights) > limits.PAGE_EDGES:
         raise TooLargeError(
             f"The page takes up to {limits.PAGE_NODES:,} nodes and {limits.PAGE_EDGES:,} edges, and this "
             f"graph has {len(graph.nodes):,} and {len(graph.weights):,}. Use the command line."
         )
+    mark_heavy(bool(file_id) and len(graph.weights) > MAX_LIVE_ENTRIES)
     if not graph.weights.any():
         raise InputError("The graph has no edges, so it has no dense groups.")
     return inputs
@@ -102,28 +106,30 @@ def _classic(name: str) -> tuple[Callable[[], GraphScene], str, str]:
 
 
 def _planted() -> tuple[Callable[[], GraphScene], str, str]:
-    given: dict[str, Any] = {
-        "n_communities": controls.slider("Communities", "count", 0, 10, 4, help="How many are planted."),
-        "size": controls.slider("Nodes in each", "size", 3, 100, 14, help="The size of each community."),
-        "inside": controls.slider(
-            "Edge chance inside", "inside", 0.0, 1.0, 0.6, help="For two nodes of one community."
-        ),
-        "between": controls.slider(
-            "Edge chance elsewhere",
-            "between",
-            0.0,
-            0.3,
-            0.03,
-            step=0.005,
-            format="%.3f",
-            help="For other pairs.",
-        ),
-        "n_outliers": controls.slider("Outliers", "outliers", 0, 200, 8, help="Nodes in no community."),
-        "clique": controls.slider(
-            "Tight community", "clique", 0, 20, 0, help="The size of one more, in which every pair is joined."
-        ),
-        "seed": controls.seed(),
-    }
+    inside = controls.slider(
+        "Edge chance inside", "inside", 0.0, 1.0, 0.6, help="For two nodes of one community."
+    )
+    between = controls.slider(
+        "Edge chance elsewhere", "between", 0.0, 0.3, 0.03, step=0.005, format="%.3f", help="For other pairs."
+    )
+    outliers = controls.slider("Outliers", "outliers", 0, 200, 8, help="Nodes in no community.")
+    with controls.fold("More of the graph"):
+        given: dict[str, Any] = {
+            "n_communities": controls.slider("Communities", "count", 0, 10, 4, help="How many are planted."),
+            "size": controls.slider("Nodes in each", "size", 3, 100, 14, help="The size of each community."),
+            "inside": inside,
+            "between": between,
+            "n_outliers": outliers,
+            "clique": controls.slider(
+                "Tight community",
+                "clique",
+                0,
+                20,
+                0,
+                help="The size of one more, in which every pair is joined.",
+            ),
+            "seed": controls.seed(),
+        }
     arguments = ", ".join(f"{name}={value!r}" for name, value in given.items())
     code = (
         f"from hyperclust.datasets.graphs import make_communities\n"
@@ -187,6 +193,6 @@ def read_matrix_inputs() -> MatrixInputs:
         f"matrix = read_matrix({file.code}).values"
     )
     with frame.working("Reading"):
-        return MatrixInputs(
-            remember("matrix", file.id, lambda: read_matrix(file.data, file.name), keep=1), code, True
-        )
+        matrix = remember("matrix", file.id, lambda: read_matrix(file.data, file.name), keep=1)
+    mark_heavy(matrix.values.nnz > MAX_LIVE_ENTRIES)
+    return MatrixInputs(matrix, code, True)

@@ -6,7 +6,6 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 import scipy.io
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from hyperclust import AffinityClustering
@@ -27,10 +26,11 @@ from hyperclust.metrics import f_measure
 from hyperclust.plots.blocks import blocks_figure
 from hyperclust.plots.flow import flow_figure
 from hyperclust.plots.networks import methods_figure, network_figure
-from hyperclust.plots.recursion import recursion_figure
+from hyperclust.plots.recursion import recursion_figures
 from hyperclust.ui import controls, frame, settings
 from hyperclust.ui.charts import Chart
-from hyperclust.ui.fitting import F_NOTE
+from hyperclust.ui.colours import kept_colours
+from hyperclust.ui.fitting import F_NOTE, measure, quality
 from hyperclust.ui.graphs.inputs import GraphInputs, MatrixInputs
 from hyperclust.ui.graphs.presets import CUTS, FLOW, METHODS, SUBMATRIX
 from hyperclust.ui.parameters import AutoSlider, epsilon_slider
@@ -52,7 +52,7 @@ MEANINGS = {
 
 def _view(
     inputs: GraphInputs,
-    chart: Chart,
+    charts: list[Chart],
     result: pd.DataFrame,
     code: str,
     note: str,
@@ -75,7 +75,7 @@ def _view(
     elif len(weights := inputs.pairs.weights) and np.ptp(weights):
         reading.append(f"A wider edge weighs more, from {weights.min():.3g} to {weights.max():.3g}.")
     return View(
-        [chart],
+        charts,
         {"Data": ("graph.hif.json", lambda: to_hif(graph)), "Result": ("groups.csv", lambda: result)},
         script(inputs.code, code),
         facts,
@@ -92,14 +92,19 @@ def _cuts(inputs: GraphInputs) -> tuple[CutClustering, str]:
         "Max conductance",
         "conductance",
         [f"{hundredths / 100:g}" for hundredths in (*range(1, 30), *range(30, 51, 5))],
-        help=r"A cluster $W$ splits if a part $S$ has $\mathrm{cut}(S, W \setminus S)/d(S)$ at most this. "
-        "On *auto*, splitting stops where the clusters best explain the graph; "
-        "the same number set by hand goes on to make every cut that it allows.",
-        describe=lambda limit: f"cuts up to {limit:.3g}",
+        help="A cluster splits if it has a part that is only loosely tied to the rest: the weight cut, over "
+        "the part's sum of degrees, is at most this. On auto, splitting stops where the clusters best "
+        "explain the graph; the same number set by hand goes on to make every cut that it allows.",
+        describe=lambda limit: f"cut off a part if at most {100 * limit:.3g}% of its ties lead out",
         highest=1,
     )
     result = inputs.remember("cuts", limit.value, lambda: sparse_cut_clustering(inputs.pairs, limit.value))
     limit.used = result.max_conductance
+    limit.trace_behind(
+        measure(inputs.truth),
+        (inputs.code, inputs.file_id),
+        lambda moved: quality(inputs.truth, sparse_cut_clustering(inputs.pairs, moved).labels),
+    )
     return (
         result,
         f"from hyperclust import sparse_cut_clustering\ncuts = sparse_cut_clustering(graph, {limit.value!r})",
@@ -114,12 +119,16 @@ def cuts(inputs: GraphInputs, method: DeltaGenerator) -> View:
     # Parting hundreds of unconnected pieces, which comes first, is not worth stepping through.
     first = max(next((at for at, split in enumerate(result.splits) if split.cut_weight), 0) - 1, 0)
     stops = [*map(str, sorted({0, *range(len(result.splits))[first : first + MAX_STEPS]})), "all"]
-    with st.container() if frame.narrow() else method:
+    with method:
         stop = controls.stops(
             "Splits shown", "step", stops, "all", help="Step through the recursion, one split at a time."
         )
     steps = len(result.splits) if stop == "all" else int(stop)
     made, labels = result.splits[:steps], result.labels if stop == "all" else result.labels_after(steps)
+    like = kept_colours((inputs.code, inputs.file_id), result.labels, inputs.truth)
+    network, details = recursion_figures(
+        inputs.pairs, result, steps, inputs.positions, like=like, stacked=frame.narrow()
+    )
     facts: dict[str, object] = {
         "Clusters": len(np.unique(labels)),
         "Weight cut": f"{sum(split.cut_weight for split in made):.5g}",
@@ -127,15 +136,14 @@ def cuts(inputs: GraphInputs, method: DeltaGenerator) -> View:
     }
     return _view(
         inputs,
-        Chart(
-            "cuts", recursion_figure(inputs.pairs, result, steps, inputs.positions, stacked=frame.narrow())
-        ),
+        [Chart("cuts", network, across=2), Chart("splits", details, across=2)],
         labels_table(result.nodes, {"cluster": labels}),
         f"{code}\n"
         f'print("cluster", *cuts.{"labels" if stop == "all" else f"labels_after({steps})"}, sep="\\n")',
         "The vertices of a cluster are sorted along an eigenvector, and each place to cut that order is "
         "tried. The red dot is the cut taken, after single vertices have moved to their better side; its "
-        "edges are red in a drawn graph. Every vertex ends in some cluster, outliers too. "
+        "edges are red in a drawn graph. The bound is the limit times the sum of degrees of each part cut "
+        "off. Every vertex ends in some cluster, outliers too. "
         + F_NOTE * (inputs.truth is not None)
         + plain(" ".join(note for note in result.notes if note not in inputs.pairs.notes)),
         facts | ({} if inputs.truth is None else {"F": f"{f_measure(inputs.truth, labels):.2f}"}),
@@ -150,14 +158,14 @@ def flow(inputs: GraphInputs, method: DeltaGenerator) -> View:
     if len(graph.weights) > MAX_TAUGHT_EDGES:
         return _view(
             inputs,
-            Chart("flow", network_figure(inputs.pairs, labels_of([best.indices], len(graph.nodes)))),
+            [Chart("flow", network_figure(inputs.pairs, labels_of([best.indices], len(graph.nodes))))],
             groups_table([best]),
             "from hyperclust import densest_subgraph\nfrom hyperclust.io.graph_results import groups_table\n"
             + printed("groups_table([densest_subgraph(graph)])"),
             f"The flow network is shown for graphs of up to {MAX_TAUGHT_EDGES:,} edges.",
             facts | {"Vertices marked": len(best.nodes)},
         )
-    with st.container() if frame.narrow() else method:
+    with method:
         level = _level(best.density)
     cut = inputs.remember("cut", level, lambda: minimum_cut(graph, level))
     search = inputs.remember("search", (), lambda: bisect(graph))
@@ -165,7 +173,7 @@ def flow(inputs: GraphInputs, method: DeltaGenerator) -> View:
     facts |= {"Vertices marked": int(cut.vertices.sum()), "Their density": f"{cut.density:.5g}"}
     return _view(
         inputs,
-        Chart("flow", flow_figure(graph, cut, search, drawing, stacked=frame.narrow())),
+        [Chart("flow", flow_figure(graph, cut, search, drawing, stacked=frame.narrow()))],
         cut_table(graph.nodes, cut),
         "from hyperclust.graphs.lecture import minimum_cut\n"
         "from hyperclust.io.graph_results import cut_table\n"
@@ -181,9 +189,9 @@ def _level(optimum: float) -> float:
         "λ (density asked for)",
         "lambda",
         [f"{level:.3g}" for level in optimum * np.arange(1, 46) / 32],
-        help=r"The capacity of each arc to the sink. A cut below the total weight shows a set with "
-        r"$w(S)/|S| > \lambda$. On *auto* it is the highest λ that still finds one.",
-        describe=lambda level: f"λ = {level:.4g}",
+        help="The capacity of each arc to the sink. A cut below the total weight shows a set with more than "
+        "λ edge weight per vertex. On auto it is the highest λ that still finds one.",
+        describe=lambda level: f"is there a set with over {level:.4g} edges per vertex?",
         highest=1000 * optimum,
     )
     slider.used = optimum
@@ -221,6 +229,13 @@ def methods(inputs: GraphInputs, method: DeltaGenerator) -> View:
     }
     code += f"\n{_METHODS_SCRIPT.format(count=count)}"
     refusal: tuple[str, ...] = ()
+    epsilon.trace_behind(
+        measure(inputs.truth),
+        (inputs.code, inputs.file_id),
+        lambda moved: quality(
+            inputs.truth, AffinityClustering("precomputed", epsilon=moved).fit_predict(graph)
+        ),
+    )
     try:
         model = AffinityClustering("precomputed", epsilon=epsilon.value)
         model = inputs.remember("affinity", epsilon.value, lambda: model.fit(graph))
@@ -232,14 +247,20 @@ def methods(inputs: GraphInputs, method: DeltaGenerator) -> View:
         )
     except InputError as error:
         refusal = (f"The affinity method is left out. {error}",)
-    like = parts.labels if inputs.truth is None else inputs.truth
+    like = (
+        kept_colours((inputs.code, inputs.file_id), parts.labels, None)
+        if inputs.truth is None
+        else inputs.truth
+    )
     rows = [{"Method": name} | _summary(inputs, labels) for name, labels in found.items()]
     return _view(
         inputs,
-        Chart(
-            "methods",
-            methods_figure(inputs.pairs, found, inputs.positions, like=like, stacked=frame.narrow()),
-        ),
+        [
+            Chart(
+                "methods",
+                methods_figure(inputs.pairs, found, inputs.positions, like=like, stacked=frame.narrow()),
+            )
+        ],
         labels_table(graph.nodes, found),
         code + printed("pd.DataFrame(found)"),
         r"Flow maximizes $w(S)/|S|$, which favours large sets. The affinity method maximizes about "

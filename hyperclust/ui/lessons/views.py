@@ -5,14 +5,17 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 import streamlit as st
+from markdown_it import MarkdownIt
 
 from hyperclust.lessons.course import Lesson
 from hyperclust.lessons.exhibit import Exhibit
-from hyperclust.ui import frame, settings, view
-from hyperclust.ui.charts import Chart
+from hyperclust.ui import frame, parts, settings, view
+from hyperclust.ui.charts import Chart, Pointer
 from hyperclust.ui.lessons import inputs
+from hyperclust.ui.state import surface
 from hyperclust.ui.view import View
 
+_MARKDOWN = MarkdownIt().enable("table")
 _PAGES = {"Lines": "pages/1_Lines.py", "Graphs": "pages/4_Graphs.py"}
 
 
@@ -24,7 +27,7 @@ def _exhibit(experiment: Callable[..., Exhibit], value: float | str) -> Exhibit:
 
 @st.fragment
 def show(number: int, lesson: Lesson, texts: Path) -> None:
-    """Draw a lesson. Its control reruns this alone.
+    """Draw a lesson. Its control runs this alone.
 
     Its text is a Markdown file: the claim as a heading, the prose, a rule, and what to try.
     """
@@ -36,14 +39,7 @@ def show(number: int, lesson: Lesson, texts: Path) -> None:
         words, picture = st.columns([2, 3], gap="large")
         words.container(key=f"prose_{name}").markdown(prose)
         with picture.container(border=True, gap="xsmall"):
-            value = inputs.read(lesson)
-            st.caption(hint)
-            with frame.working("Working it out"):
-                exhibit = _exhibit(lesson.experiment, value)
-            pick = partial(settings.put, name) if lesson.clickable else None
-            chart = Chart(f"figure_{name}", exhibit.figure(frame.narrow()), toolbar=False, on_tap=pick)
-            chart.draw()
-            st.markdown(exhibit.reading)
+            value, exhibit, chart = frame.scoped(name, partial(_experiment, lesson, hint))
             with st.container(
                 horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
             ):
@@ -59,6 +55,19 @@ def show(number: int, lesson: Lesson, texts: Path) -> None:
                     view.show_link({"lesson": name, name: value}, f"share_{name}")
                     with st.container(horizontal=True, gap="xsmall"):
                         view.offer(_record(lesson, value, exhibit, chart), [chart], f"lesson_{name}")
+
+
+def _experiment(lesson: Lesson, hint: str) -> tuple[float | str, Exhibit, Chart]:
+    """The control, and what follows it. The reading stands above the figure, where both stay in view."""
+    value = inputs.read(lesson)
+    surface().caption(hint)
+    with frame.working("Working it out"):
+        exhibit = _exhibit(lesson.experiment, value)
+    parts.show("text", f"reading_{lesson.name}", {"html": _MARKDOWN.render(exhibit.reading)})
+    pick = Pointer.tap(partial(settings.put, lesson.name)) if lesson.clickable else None
+    chart = Chart(f"figure_{lesson.name}", exhibit.figure(frame.narrow()), toolbar=False, pointer=pick)
+    chart.draw()
+    return value, exhibit, chart
 
 
 def _record(lesson: Lesson, value: float | str, exhibit: Exhibit, chart: Chart) -> View:

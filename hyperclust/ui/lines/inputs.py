@@ -3,31 +3,45 @@
 from dataclasses import dataclass
 
 import numpy as np
-import streamlit as st
 
 from hyperclust.affinities.registry import generated, kind_of
-from hyperclust.arrays import Floats
-from hyperclust.datasets.points import make_scene
+from hyperclust.arrays import Floats, Indices
+from hyperclust.datasets.edits import edit
+from hyperclust.datasets.points import make_scene, shuffling
 from hyperclust.datasets.strokes import make_drawing
 from hyperclust.ui import controls, settings
 from hyperclust.ui.datasets import Dataset, own_table
-from hyperclust.ui.lines.drawing import drawing_controls
+from hyperclust.ui.lines import hands
 from hyperclust.ui.parameters import Knobs
+
+# Generated points lie in [-1, 1], but for their noise.
+VIEW = 1.12
 
 
 @dataclass(frozen=True)
 class PointInputs:
-    """What the controls ask for."""
+    """What the controls ask for.
+
+    Attributes:
+        serials: A number for each point, which it keeps as the sliders move.
+        frame: For a generated scene, the corners of the view, which then holds still.
+    """
 
     dataset: Dataset
     affinity: str
     knobs: Knobs
     is_drawn: bool
+    serials: Indices
+    frame: Floats | None
+
+    @property
+    def is_flat(self) -> bool:
+        return self.dataset.table.points.shape[1] == 2
 
 
 def read() -> PointInputs:
     """Draw the controls."""
-    method = st.container(gap="xsmall")
+    method = controls.group()
     controls.section("Data")
     shapes = generated()
     shape = controls.choice(
@@ -41,26 +55,20 @@ def read() -> PointInputs:
     if source == "upload":
         dataset = own_table("Table of points", "points", kind.columns, fewest=2)
         scale = _scale_of(dataset.table.points)
-        sigmas = 1e-4 * scale, 0.3 * scale
+        sigmas, serials, corners = (1e-4 * scale, 0.3 * scale), dataset.table.rows, None
     else:
-        dataset, sigmas = _scene(affinity, shape, source == "draw"), (0.001, 0.3)
+        (dataset, serials), sigmas = _scene(affinity, shape, source == "draw"), (0.001, 0.3)
+        corners = np.outer([-VIEW, VIEW], np.ones(dataset.table.points.shape[1]))
+    settings.reset_with((dataset.file_ids and dataset.key, source, shape), "picks")
     settings.reset_with(dataset.file_ids and dataset.key, "sigma", "epsilon", "start")
     with method:
         controls.section("Method")
         knobs = Knobs.draw(sigmas, min(len(dataset.table.points), 200), "the shape's full membership")
-    return PointInputs(dataset, affinity, knobs, source == "draw")
+    return PointInputs(dataset, affinity, knobs, source == "draw", serials, corners)
 
 
-def _scene(affinity: str, shape: str, is_drawn: bool) -> Dataset:
-    if is_drawn:
-        drawing = drawing_controls()
-    else:
-        count = controls.slider(
-            f"Number of {shape}", "count", 0, 10, 3, help="With none, the scene is pure noise."
-        )
-    size = controls.slider(
-        f"Points per {kind_of(affinity).noun}", "points", 5, 200, 30, help="The size of each true cluster."
-    )
+def _scene(affinity: str, shape: str, is_drawn: bool) -> tuple[Dataset, Indices]:
+    """A generated or drawn scene as the visitor has edited it, and its points' serials."""
     noise = controls.slider(
         "Noise",
         "noise",
@@ -74,20 +82,44 @@ def _scene(affinity: str, shape: str, is_drawn: bool) -> Dataset:
     outliers = controls.slider(
         "Outliers", "outliers", 0, 1000, 60, step=10, help="Points spread evenly over the scene."
     )
-    seed = controls.seed()
+    with controls.fold("More of the scene"):
+        if is_drawn:
+            drawing = hands.read_drawing()
+        else:
+            count = controls.slider(
+                f"Number of {shape}", "count", 0, 10, 3, help="With none, the scene is pure noise."
+            )
+        size = controls.slider(
+            f"Points per {kind_of(affinity).noun}",
+            "points",
+            5,
+            200,
+            30,
+            help="The size of each true cluster.",
+        )
+        seed = controls.seed()
     arguments = f"{size}, {outliers}, {noise}, seed={seed}"
     if is_drawn:
+        (points, labels), order = make_drawing(drawing, size, outliers, noise, seed=seed), None
+        code = "from hyperclust.datasets.strokes import make_drawing\n"
+        code += f"points, labels = make_drawing({drawing!r}, {arguments})"
+    else:
+        scene = make_scene(affinity, count, size, outliers, noise, seed=seed)
+        points, labels, order = scene.points, scene.labels, shuffling(len(scene.labels), seed)
         code = (
-            f"from hyperclust.datasets.strokes import make_drawing\n"
-            f"points, _ = make_drawing({drawing!r}, {arguments})"
+            f"from hyperclust.datasets.points import make_scene\nscene = make_scene({affinity!r}, {count}, "
+            f"{arguments})\n"
+            "points, labels = scene.points, scene.labels"
         )
-        return Dataset.of("points", *make_drawing(drawing, size, outliers, noise, seed=seed), code)
-    scene = make_scene(affinity, count, size, outliers, noise, seed=seed)
-    code = (
-        f"from hyperclust.datasets.points import make_scene\n"
-        f"points = make_scene({affinity!r}, {count}, {arguments}).points"
-    )
-    return Dataset.of("points", scene.points, scene.labels, code)
+    settings.reset_with((shape, is_drawn, seed), "edits")
+    edits = hands.read_edits() if points.shape[1] == 2 else ""
+    if edits:
+        shuffled = "" if is_drawn else f", shuffling(len(points), {seed})"
+        code += "\nfrom hyperclust.datasets.points import shuffling" * bool(shuffled)
+        code += "\nfrom hyperclust.datasets.edits import edit\n"
+        code += f"points = edit(points, labels, {edits!r}, {affinity!r}{shuffled}).points"
+    points, labels, serials = edit(points, labels, edits, affinity, order)
+    return Dataset.of("points", points, labels, code), serials
 
 
 def _scale_of(points: Floats) -> float:

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import streamlit as st
 
 from hyperclust.arrays import Floats
 from hyperclust.datasets.shapes import (
@@ -24,11 +23,12 @@ from hyperclust.io.pairs import Side, read_side
 from hyperclust.ui import controls, frame, settings, uploads
 from hyperclust.ui.datasets import pick_columns, table_file
 from hyperclust.ui.parameters import Knobs
-from hyperclust.ui.state import remember
+from hyperclust.ui.state import mark_heavy, remember
 from hyperclust.ui.uploads import Upload
 
 # Two sets of so many make few enough candidates for every method.
 LANDMARKS = 40
+MAX_POINTS = 200
 _ROLES = ("source", "target")
 
 
@@ -54,21 +54,22 @@ class MatchingInputs:
 
 def read() -> MatchingInputs:
     """Draw the controls."""
-    method = st.container(gap="xsmall")
+    method = controls.group()
     controls.section("Shape")
     help = "Upload one silhouette or table to match it with a distorted copy, or two to match them."
     kind = controls.choice("Data", "data", ["built-in", "images", "tables"], help=help)
     sets = _built_in() if kind == "built-in" else _from_images() if kind == "images" else _from_tables()
     area = np.ptp(sets.source.points, axis=0).max() ** 2
+    mark_heavy(max(len(sets.source.points), len(sets.target.points)) > MAX_POINTS)
     with method:
         controls.section("Method")
         most = min(len(sets.source.points), len(sets.target.points))
         knobs = Knobs.draw(
             (0.0002 * area, 0.3 * area), most, "every pair that its map explains, and test it against chance"
         )
-        told = sets.scene is not None and controls.toggle(
-            "Tell it det A", "told", help="Give the methods the true ratio of areas, as the paper does."
-        )
+    told = sets.scene is not None and controls.toggle(
+        "Tell it det A", "told", help="Give the methods the true ratio of areas, as the paper does."
+    )
     return MatchingInputs(sets, knobs, told)
 
 
@@ -114,7 +115,7 @@ def _from_images() -> Pairing:
 
 def _from_tables() -> Pairing:
     # Both uploaders come first, so that a refused source leaves the target's in place.
-    places = [st.container(gap="xsmall") for _ in _ROLES]
+    places = [controls.group() for _ in _ROLES]
     files, sides = [], []
     for role, place in zip(_ROLES, places, strict=True):
         with place:
@@ -138,7 +139,7 @@ def _needed(source: Upload | None, noun: str) -> Upload:
 
 def _count(key: str, default: int) -> int:
     return controls.slider(
-        "Points", key, 6, 200, default, help="$n$ points a side make $n^2$ candidate matches."
+        "Points", key, 6, MAX_POINTS, default, help="n points a side make n² candidate matches."
     )
 
 
@@ -170,20 +171,29 @@ def _distortion(count: int) -> tuple[dict[str, Any], str]:
         "Noise", "noise", 0.0, 0.08, 0.01, step=0.001, format="%.3f",
         help="The standard deviation added to each coordinate, as a share of the shape's size.",
     )  # fmt: skip
-    occlusion = controls.slider(
-        "Occlusion", "occlusion", 0.0, 0.8, 0.0, step=0.05, help="The share of the target that is cut away."
-    )
     clutter = controls.slider(
         "Clutter", "clutter", 0, 100, 0, help="How many of the target's points are replaced by random ones."
     )
-    arguments: dict[str, Any] = {
-        "noise": noise,
-        "n_clutter": min(clutter, count - int(occlusion * count)),
-        "occlusion": occlusion,
-        "seed": controls.seed(1),
-    }
+    with controls.fold("Occlusion and the affine map"):
+        occlusion = controls.slider(
+            "Occlusion",
+            "occlusion",
+            0.0,
+            0.8,
+            0.0,
+            step=0.05,
+            help="The share of the target that is cut away.",
+        )
+        arguments: dict[str, Any] = {
+            "noise": noise,
+            "n_clutter": min(clutter, count - int(occlusion * count)),
+        }
+        return _mapping(arguments | {"occlusion": occlusion, "seed": controls.seed(1)})
+
+
+def _mapping(arguments: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """`arguments` with the affine map, unless that is left to the seed."""
     spelled = _arguments(arguments)
-    controls.section("Affine map")
     if (
         controls.choice("Map", "map", ["sliders", "random"], help="Set it below, or draw it from the seed.")
         == "random"
@@ -194,7 +204,7 @@ def _distortion(count: int) -> tuple[dict[str, Any], str]:
             "Rotation", "rotation", -180, 180, 30, step=5, help="In degrees, anticlockwise."
         ),
         "scale": controls.slider(
-            "Scale", "scale", 0.2, 3.0, 1.2, step=0.1, help=r"Its square is $|\det A|$."
+            "Scale", "scale", 0.2, 3.0, 1.2, step=0.1, help="Its square is the ratio of areas, det A."
         ),
         "stretch": controls.slider(
             "Stretch", "stretch", 0.3, 3.0, 1.2, step=0.1, help="Width against height."

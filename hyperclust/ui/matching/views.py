@@ -16,7 +16,7 @@ from hyperclust.io.pairs import Side, pairs_table
 from hyperclust.io.writing import to_json
 from hyperclust.matching import Match, MatchingProblem
 from hyperclust.methods import METHODS
-from hyperclust.plots.matching import match_figure, matrix_picture
+from hyperclust.plots.matching import match_figure, matrix_stage
 from hyperclust.plots.pictures import MAX_DOTS
 from hyperclust.plots.theme import Figure
 from hyperclust.ui import convergence, frame, moves
@@ -24,7 +24,7 @@ from hyperclust.ui.charts import Chart
 from hyperclust.ui.comparison import chosen_methods
 from hyperclust.ui.fitting import F_NOTE
 from hyperclust.ui.matching.inputs import MatchingInputs, Pairing
-from hyperclust.ui.state import counted, plain, remember
+from hyperclust.ui.state import counted, remember
 from hyperclust.ui.view import File, View, printed, script
 
 # The ceiling is an assignment over every two pairs.
@@ -122,6 +122,14 @@ def _score(scene: MatchingScene, match: Match) -> tuple[int, int, float]:
     return right, len(match.pairs) - right, 2 * right / total if total else 1.0
 
 
+def _trace_behind(inputs: MatchingInputs, posed: _Posed) -> None:
+    scene, solve = inputs.sets.scene, posed.problem.refined if inputs.knobs.refine else posed.problem.plain
+    if scene:
+        inputs.knobs.trace_behind("F", posed.code, lambda *given: _score(scene, solve(*given))[2])
+    else:
+        inputs.knobs.trace_behind("pairs", posed.code, lambda *given: len(solve(*given).pairs))
+
+
 def _show_map(transform: Floats, source: Floats) -> None:
     # Far from the origin, a rounded map misses by more than the shape's size.
     digits = 5 + max(0, int(np.ceil(np.log10(abs(source).max() / np.ptp(source, axis=0).max()))))
@@ -148,6 +156,7 @@ def result(inputs: MatchingInputs) -> View:
     with frame.working("Matching"):
         match = remember("match", code, lambda: solve(*given))
     knobs.sigma.used, knobs.epsilon.used = match.sigma, match.epsilon
+    _trace_behind(inputs, posed)
     facts: dict[str, object] = {"Pairs": len(match.pairs)}
     notes = [f"**{match.summary}**"] if match.found else []
     if (scene := sets.scene) and len(scene.pairs):
@@ -219,33 +228,36 @@ def played(inputs: MatchingInputs) -> View:
     with frame.working("Trying starts"):
         best_start = remember("best start", code, lambda: problem.best_start(affinity, cap))
     truth = None if sets.scene is None else sets.scene.pairs
+    _trace_behind(inputs, posed)
     replays = convergence.Replays(
         code,
         affinity,
         lambda start, prior: problem.trace(affinity, cap, start, prior),
+        lambda: problem.maxima(affinity, cap),
+        int,
         code,
         "problem.trace(affinity, cap, {start}, {prior})",
+        "problem.maxima(affinity, cap)",
         np.arange(affinity.n_vertices),
         "None",
         best_start,
-    )
-    return convergence.play(
-        replays,
-        lambda trace, start: matrix_picture(trace, affinity.candidates, start, truth),
-        knobs.epsilon,
+        lambda _: matrix_stage(affinity.candidates, truth),
         _files(sets),
-        note="Each dot is a candidate match of a source point with a target point. A one-to-one match keeps "
+        sets.uploaded,
+        "Each dot is a candidate match of a source point with a target point. A one-to-one match keeps "
         "one dot in each row and column"
         + ("." if truth is None else "; the true pairs are on the diagonal.")
         + " Of the candidates that never hold weight, a sample is drawn." * (affinity.n_vertices > MAX_DOTS),
-        uploaded=sets.uploaded,
     )
+    return convergence.play(replays, knobs.epsilon)
 
 
 def compared(inputs: MatchingInputs) -> View:
     """The methods on one affinity, each drawn when it is ready."""
     sets, knobs, posed = inputs.sets, inputs.knobs, _pose(inputs)
-    keys = chosen_methods([key for key, method in METHODS.items() if method.match])
+    with frame.toolbar():
+        keys = chosen_methods([key for key, method in METHODS.items() if method.match])
+    _trace_behind(inputs, posed)
     given, matches = (knobs.sigma.value, knobs.epsilon.value), dict[str, Match]()
     knobs.epsilon.used = posed.problem.cap(knobs.epsilon.value)
 
@@ -258,7 +270,7 @@ def compared(inputs: MatchingInputs) -> View:
                     run = partial(method.match, posed.problem, **method.settings(*given))
                     match = matches[key] = remember(method.title, (posed.code, method.settings(*given)), run)
             except InputError as error:
-                yield Chart(f"compare_{index}", None, method.title, method.about, plain(error), 3)
+                yield Chart(f"compare_{index}", None, method.title, method.about, str(error), 3)
                 continue
             knobs.sigma.used = match.sigma
             caption = counted(len(match.pairs), "pair") if match.found else "No match"

@@ -1,10 +1,11 @@
 """The Photos page's data: one photo's edge points, or the matches between two views."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from hyperclust.clustering.outlines import SHORTEST_OUTLINE
 from hyperclust.datasets.photos import PAIRS, PHOTOS, example_pair, example_photo
@@ -17,7 +18,7 @@ from hyperclust.plots.photos import Backdrop, blank_views, photo_view
 from hyperclust.ui import controls, frame, settings, uploads
 from hyperclust.ui.datasets import Dataset, own_table
 from hyperclust.ui.parameters import Knobs, epsilon_slider, sigma_slider
-from hyperclust.ui.state import counted, remember
+from hyperclust.ui.state import counted, mark_heavy, remember
 
 _EXAMPLE_HELP = "The photographs are those that are installed with scikit-image."
 _UPLOAD_HELP = "JPEG, PNG and the like, straight from a phone."
@@ -88,10 +89,11 @@ class MatchInputs:
 
 def read() -> EdgeInputs | MatchInputs:
     """Draw the controls."""
+    method = controls.group()
     controls.section("Data")
     help = "Lines and circles need one photo. Planes and motions need two views of one scene."
     task = TASKS[controls.choice("Look for", "find", list(TASKS), menu=True, help=help)]
-    return _one_view(task) if isinstance(task, OneViewTask) else _two_views(task)
+    return _one_view(task, method) if isinstance(task, OneViewTask) else _two_views(task, method)
 
 
 def _pixels_note(photos: Sequence[Photo]) -> str:
@@ -99,8 +101,9 @@ def _pixels_note(photos: Sequence[Photo]) -> str:
     return f"Coordinates are your pixels, upright, {sizes}, with y down."
 
 
-def _one_view(task: OneViewTask) -> EdgeInputs:
+def _one_view(task: OneViewTask, method: DeltaGenerator) -> EdgeInputs:
     file_ids: tuple[str, ...] = ()
+    mark_heavy()
     if (
         controls.choice("Photo", "source", ["example", "upload"], help="A built-in photo, or your own.")
         == "example"
@@ -136,8 +139,9 @@ def _one_view(task: OneViewTask) -> EdgeInputs:
         (code, file_ids),
         lambda: edge_points(photo.pixels, task.affinity, max_points=count, blur=blur),
     )
-    controls.section("Method")
-    knobs = Knobs(sigma_slider(0.1 * photo.zoom, 5 * photo.zoom, "px"), epsilon_slider(100))
+    with method:
+        controls.section("Method")
+        knobs = Knobs(sigma_slider(0.1 * photo.zoom, 5 * photo.zoom, "px"), epsilon_slider(100))
     low, high, usual = (5 * round(length * photo.zoom / 5) for length in (SHORTEST_OUTLINE, 300, 40))
     help = "Hide a line or circle with less edge along it than this."
     shortest = controls.slider(
@@ -146,7 +150,7 @@ def _one_view(task: OneViewTask) -> EdgeInputs:
     return EdgeInputs(task, photo, backdrop, edges, code, file_ids, caption, knobs, shortest)
 
 
-def _two_views(task: TwoViewTask) -> MatchInputs:
+def _two_views(task: TwoViewTask, method: DeltaGenerator) -> MatchInputs:
     help = "A built-in pair, your two photos, your table of matches, or matches with a known truth."
     source = controls.choice(
         "Views", "views", ["example", "upload", "table", "generate"], menu=True, help=help
@@ -162,16 +166,18 @@ def _two_views(task: TwoViewTask) -> MatchInputs:
         backdrops, caption = blank_views(dataset.table.points), _FRAMES
     settings.reset_with(dataset.key, "start")
     settings.reset_with(("two views", dataset.file_ids), "sigma", "epsilon", "shortest")
-    controls.section("Method")
     zoom = max((backdrop.photo.zoom for backdrop in backdrops if backdrop.photo), default=1)
     most = min(len(dataset.table.points), 100)
-    knobs = Knobs.draw((0.1 * zoom, 30 * zoom), most, "all the matches that obey its matrix", "px")
+    with method:
+        controls.section("Method")
+        knobs = Knobs.draw((0.1 * zoom, 30 * zoom), most, "all the matches that obey its matrix", "px")
     links = controls.toggle("Join the matches", "links", help="Draw a line from view to view for each.")
     return MatchInputs(task, backdrops, dataset, caption, knobs, links)
 
 
 def _matched(uploaded: bool) -> tuple[Dataset, list[Backdrop], str]:
     file_ids: tuple[str, ...] = ()
+    mark_heavy()
     if uploaded:
         files = uploads.files("Your two photos", "pair", IMAGE_SUFFIXES, help=_UPLOAD_HELP)
         if len(files) > 2:
@@ -212,16 +218,11 @@ def _matched(uploaded: bool) -> tuple[Dataset, list[Backdrop], str]:
     )
     found = remember("matches", (code, file_ids), lambda: match_features(features[0], features[1], ratio))
     points = np.hstack([photos[0].in_file(found[:, :2]), photos[1].in_file(found[:, 2:])])
-    return Dataset.of("matches", points, None, code, file_ids), backdrops, caption
+    dataset = Dataset.of("matches", points, None, code, file_ids)
+    return replace(dataset, names=points[:, :2] @ [1, 1j]), backdrops, caption
 
 
 def _generated(task: TwoViewTask) -> Dataset:
-    count = controls.slider(
-        f"Number of {task.thing}s", "count", 0, 6, 3, help="With none, every match is random."
-    )
-    size = controls.slider(
-        f"Matches per {task.thing}", "points", 10, 200, 60, help="The size of each true cluster."
-    )
     noise = controls.slider(
         "Noise",
         "noise",
@@ -235,7 +236,14 @@ def _generated(task: TwoViewTask) -> Dataset:
     outliers = controls.slider(
         "Mismatches", "outliers", 0, 1000, 60, step=10, help="Each joins two random places."
     )
-    seed, name = controls.seed(), task.make.__name__
+    with controls.fold("More of the scene"):
+        count = controls.slider(
+            f"Number of {task.thing}s", "count", 0, 6, 3, help="With none, every match is random."
+        )
+        size = controls.slider(
+            f"Matches per {task.thing}", "points", 10, 200, 60, help="The size of each true cluster."
+        )
+        seed, name = controls.seed(), task.make.__name__
     scene = task.make(count, size, outliers, noise, seed=seed)
     code = (
         f"from hyperclust.datasets.views import {name}\n"

@@ -10,13 +10,16 @@ from hyperclust.clustering.outlines import Outlines, find_outlines
 from hyperclust.io.results import outlines_table
 from hyperclust.metrics import misclassification
 from hyperclust.plots.photos import matches_figure, outlines_figure, stage
-from hyperclust.plots.pictures import dots_picture
+from hyperclust.plots.pictures import Stage
 from hyperclust.ui import comparison, convergence, fitting, frame
 from hyperclust.ui.charts import Chart
+from hyperclust.ui.colours import kept_colours
 from hyperclust.ui.datasets import Dataset
 from hyperclust.ui.photos.inputs import EdgeInputs, MatchInputs
 from hyperclust.ui.state import remember
 from hyperclust.ui.view import Table, View, script
+
+STARTS = 100
 
 
 def _width() -> int:
@@ -52,9 +55,15 @@ def outlines(inputs: EdgeInputs) -> View:
     (found, code), task, shortest = _outlines(inputs), inputs.task, inputs.shortest / inputs.photo.zoom
     found = found.at_least(shortest)
     edges, pieces = _edges_table(inputs), outlines_table(found, inputs.photo)
+    like = kept_colours((inputs.code, inputs.file_ids), found.labels, None, inputs.edges.points @ [1, 1j])
     plural = f"{kind_of(task.affinity).noun}s"
     return View(
-        [Chart("main", outlines_figure(inputs.backdrop, inputs.edges.points, found, width=_width()))],
+        [
+            Chart(
+                "main",
+                outlines_figure(inputs.backdrop, inputs.edges.points, found, like=like, width=_width()),
+            )
+        ],
         {
             "Data": ("edges.csv", lambda: edges),
             "Result": ("clusters.csv", lambda: edges.assign(cluster=found.labels)),
@@ -84,25 +93,25 @@ def _first_round(inputs: EdgeInputs) -> tuple[fitting.Fitted, str]:
         f"This is the first round, on {count} points of the best edges. Its clusters are not yet the "
         f"outlines."
     )
-    return fitting.Fitted(dataset, found.fit, code, inputs.knobs, "point"), note
+    return fitting.Fitted(dataset, found.fit, code, inputs.knobs, "point", STARTS), note
 
 
 def outlines_played(inputs: EdgeInputs) -> View:
     fitted, note = _first_round(inputs)
     places, layout = inputs.photo.in_file(fitted.dataset.table.points), stage([inputs.backdrop])[0]
-    return convergence.of_fit(
-        fitted, lambda trace, start: dots_picture(trace, places, start=start, layout=layout), note
-    )
+    return convergence.of_fit(fitted, lambda _: Stage(places, layout), note)
 
 
 def outlines_maxima(inputs: EdgeInputs) -> View:
     fitted, note = _first_round(inputs)
-    return fitting.maxima(fitted, 100, note)
+    return fitting.maxima(fitted, note)
 
 
 def _fit(inputs: MatchInputs) -> fitting.Fitted:
     advice = "The two views must show the same textured things, from not too far apart."
-    return fitting.fit(inputs.dataset, inputs.task.affinity, inputs.knobs, "match", advice=advice)
+    return fitting.fit(
+        inputs.dataset, inputs.task.affinity, inputs.knobs, "match", starts=STARTS, advice=advice
+    )
 
 
 def matches(inputs: MatchInputs) -> View:
@@ -115,7 +124,7 @@ def matches(inputs: MatchInputs) -> View:
         table.points,
         labels,
         inputs.backdrops,
-        like=table.truth,
+        like=fitted.colours,
         numbers=table.rows,
         links=inputs.links,
         stacked=frame.narrow(),
@@ -138,14 +147,12 @@ def matches_played(inputs: MatchInputs) -> View:
     table, layout = inputs.dataset.table, stage(inputs.backdrops[:1])[0]
     return convergence.of_fit(
         _fit(inputs),
-        lambda trace, start: dots_picture(
-            trace, table.points, start=start, layout=layout, numbers=table.rows
-        ),
+        lambda _: Stage(table.points, layout, numbers=table.rows),
     )
 
 
 def matches_maxima(inputs: MatchInputs) -> View:
-    return fitting.maxima(_fit(inputs), 100)
+    return fitting.maxima(_fit(inputs))
 
 
 def compared(inputs: MatchInputs) -> View:

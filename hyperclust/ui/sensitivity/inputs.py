@@ -20,7 +20,7 @@ from hyperclust.ui import controls, frame, settings
 from hyperclust.ui.datasets import own_table
 from hyperclust.ui.fitting import unmarked_outliers
 from hyperclust.ui.parameters import EPSILON_HELP, SIGMA_HELP
-from hyperclust.ui.state import current_run, plain, remember
+from hyperclust.ui.state import current_run, mark_heavy, plain, remember
 
 OWN = "own data"
 # For each parameter, its help and the range that the pages themselves take, so that a cell can be opened.
@@ -70,6 +70,7 @@ def typed(name: str, value: Value) -> float:
 
 def read() -> SweepInputs:
     """Draw the controls."""
+    mark_heavy()
     name = controls.choice(
         "Task", "task", [*TASKS, OWN], menu=True, help="A generated scene, or your own table."
     )
@@ -179,10 +180,10 @@ def _span(prefix: str, name: str, task: Task) -> Span:
 
 def _fixed(prefix: str, task: Task, swept: Mapping[str, object]) -> dict[str, Value]:
     held = {name: parameter.default for name, parameter in task.parameters.items() if name not in swept}
-    if held:
-        controls.section("Held fixed")
+    place = controls.fold("Held fixed") if held else st.container()
     for name, default in held.items():
         label = LABELS[name] if default == "auto" else LABELS[name].capitalize()
-        value = _box(label, f"{prefix}_{name}", name, default, _BOXES[name][0])
+        with place:
+            value = _box(label, f"{prefix}_{name}", name, default, _BOXES[name][0])
         held[name] = default if value is None else 1 / value if name == "epsilon" else value
     return held

@@ -16,7 +16,7 @@ from hyperclust.sweeps.parameters import LABELS
 from hyperclust.sweeps.plan import Key
 from hyperclust.sweeps.tasks import RunOutcome
 from hyperclust.ui import controls, frame, view
-from hyperclust.ui.charts import Chart
+from hyperclust.ui.charts import Chart, Pointer
 from hyperclust.ui.sensitivity.inputs import OWN, SweepInputs
 from hyperclust.ui.sensitivity.running import run_live
 from hyperclust.ui.state import plain
@@ -36,7 +36,7 @@ _PAGES: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
 def show(inputs: SweepInputs) -> None:
     """Run the sweep, and draw what it has given so far."""
     names = {MEASURES[measure]: measure for measure in inputs.plan.task.measures}
-    with st.container(width=360):
+    with frame.toolbar():
         measure = names[controls.choice("Measure", "measure", list(names), help=_MEASURE_HELP)]
     outcomes, place = run_live(inputs, partial(_chart, inputs, measure))
     if outcomes:
@@ -48,9 +48,8 @@ def _chart(inputs: SweepInputs, measure: str, results: pd.DataFrame, key: str) -
     axes = {name: inputs.plan.values[name] for name in inputs.axes}
     figure = sweep_figure(results, measure, best_of=inputs.best_of, axes=axes, stacked=frame.narrow())
     summary = summarize(results, measure, best_of=inputs.best_of)
-    return Chart(
-        key, figure, on_tap=None if inputs.task == OWN else lambda row: _open_cell(inputs, summary.iloc[row])
-    )
+    pointer = Pointer.tap(lambda row: _open_cell(inputs, summary.iloc[row]), is_previewed=False)
+    return Chart(key, figure, pointer=None if inputs.task == OWN else pointer)
 
 
 def _open_cell(inputs: SweepInputs, cell: pd.Series) -> None:

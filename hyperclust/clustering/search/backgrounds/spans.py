@@ -1,6 +1,9 @@
 """Images belong together when they explain each other better than all other images do."""
 
+from collections.abc import Callable
+from functools import cached_property, wraps
 from math import log, sqrt
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +18,8 @@ from hyperclust.solver.priors import heaviest_prior
 # Rows this nearly parallel are copies.
 COPY = 1 - 1e-4
 
+Value = TypeVar("Value")
+
 
 class SubspaceBackground(GapBackground):
     """The test of gaps on the distances to a fitted subspace."""
@@ -26,6 +31,10 @@ class SubspaceBackground(GapBackground):
         return 1.0
 
     def is_all_one(self) -> bool:
+        return self._is_all_flat
+
+    @cached_property
+    def _is_all_flat(self) -> bool:
         return self.is_flat(self.sample(~self.affinity.blank))
 
     def is_flat(self, members: Indices) -> bool:
@@ -34,6 +43,19 @@ class SubspaceBackground(GapBackground):
         if len(spectrum) < self.order:
             return False
         return bool(spectrum[-1] < max(constants.SPECTRAL_DROP * spectrum[-2], 1e-6 * spectrum[0]))
+
+
+def _once(method: Callable[..., Value]) -> Callable[..., Value]:
+    """Cache a method of arrays. Every start among the outliers leads to the same few sets of them."""
+
+    @wraps(method)
+    def cached(self: "SpanBackground", *arrays: np.ndarray) -> Value:
+        key = method, *(array.tobytes() for array in arrays)
+        if key not in self.answers:
+            self.answers[key] = method(self, *arrays)
+        return self.answers[key]
+
+    return cached
 
 
 class SpanBackground(SubspaceBackground):
@@ -61,6 +83,7 @@ class SpanBackground(SubspaceBackground):
         np.fill_diagonal(self._gram, 1 + constants.RIDGE)
         self._gram -= np.diag(span_algebra.excess_noise(self._gram))
         self._precision = np.linalg.inv(self._gram)
+        self.answers: dict[object, Any] = {}
         self._least_bond = constants.BOND_BY_SIZE / sqrt(len(self._rows))
 
     def inliers(self, vertex: int, size: int, allowed: Mask) -> Indices:
@@ -104,6 +127,7 @@ class SpanBackground(SubspaceBackground):
             self._gram, self._precision, first.astype(np.int64), allowed.copy(), limit
         )
 
+    @_once
     def _cut(self, first: Indices, allowed: Mask) -> tuple[Indices, float]:
         """The most isolated prefix of the order from `first`, and its isolation."""
         order, isolation = self._isolations(first, allowed, constants.SPAN_ORDER)
@@ -142,6 +166,7 @@ class SpanBackground(SubspaceBackground):
         near, far = (np.where(within, np.square(inverse).cumsum(axis=0), 1) for inverse in inverses)
         return np.log(far * self._precision.diagonal()[order]) * within, np.log(far * near)
 
+    @_once
     def _smallest_part(self, slots: Indices) -> Indices:
         """Cut the set down while it has two parts that are separate groups."""
         if len(slots) < 2 * self.smallest:
@@ -193,6 +218,7 @@ class SpanBackground(SubspaceBackground):
         )
         return np.log(outside * self._precision.diagonal()), np.log(outside / inside), inside
 
+    @_once
     def _settle(self, slots: Indices) -> Indices | None:
         """Let tied rows join and loose members leave, until nothing changes."""
         slots = np.sort(slots)
