@@ -12,16 +12,25 @@ CURVE_POINTS = 400
 MAX_TREE_SPLITS = 120
 
 
-def recursion_figures(
+def recursion_figure(graph: GraphLike, result: CutClustering, steps: int | None = None) -> Figure:
+    """The two `recursion_panels` side by side."""
+    network, details = recursion_panels(graph, result, steps)
+    placed = [
+        panel._replace(across=(0.56 + 0.44 * panel.across[0], 0.56 + 0.44 * panel.across[1]))
+        for panel in details
+    ]
+    return mosaic([network._replace(across=(0, 0.5)), *placed], height=590)
+
+
+def recursion_panels(
     graph: GraphLike,
     result: CutClustering,
     steps: int | None = None,
     positions: Floats | None = None,
     *,
     like: Indices | None = None,
-    stacked: bool = False,
-) -> tuple[Figure, Figure]:
-    """The graph after `steps` splits, or after all, in the colours of `like`; and how the last came about."""
+) -> tuple[Panel, list[Panel]]:
+    """The graph after `steps` splits, or after all, in the colours of `like`; and how they came about."""
     steps = len(result.splits) if steps is None else steps
     split = result.splits[steps - 1] if steps else None
     sides = np.zeros(len(result.labels), int)
@@ -36,8 +45,7 @@ def recursion_figures(
         Panel("Weight cut, and its bound", _bound(result, steps), (0, 0.52), (0.47, 1)),
         Panel(f"Tree of splits{shown}", _tree(result, steps, tints), (0.58, 1), (0.47, 1)),
     ]
-    whole = Panel(f"After {steps} of {len(result.splits)} splits", network, (0, 1), (0, 1))
-    return mosaic([whole], height=470, stacked=stacked), mosaic(panels, height=470, stacked=stacked)
+    return Panel(f"After {steps} of {len(result.splits)} splits", network, (0, 1), (0, 1)), panels
 
 
 def _sweep(split: Split | None, result: CutClustering) -> Figure:

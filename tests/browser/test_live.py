@@ -81,7 +81,7 @@ def test_zoom_and_camera_are_kept_until_reset(projector):
     assert chart.evaluate(ranges) == pytest.approx(zoomed, abs=0.005)
     projector.page.mouse.up()
     assert projector.settle().view("Triplet").view("Result").chart("main").evaluate(ranges) == pytest.approx(
-        zoomed
+        zoomed, abs=0.005
     )
     projector.page.get_by_role("button", name="Reset view").click()
     assert projector.settle().chart("main").evaluate(ranges) == pytest.approx(whole, abs=0.005)

@@ -10,6 +10,7 @@ from hyperclust.graphs.lecture import bisect, minimum_cut
 from hyperclust.plots.blocks import blocks_figure
 from hyperclust.plots.flow import flow_figure
 from hyperclust.plots.networks import network_figure
+from hyperclust.plots.recursion import recursion_figure
 from hyperclust.plots.theme import BAD
 
 
@@ -33,7 +34,7 @@ def test_a_large_graph_is_summarized_with_its_small_group_visible():
 def test_the_recursion_marks_the_edges_of_its_last_split(steps):
     graph = nx.ring_of_cliques(4, 5)
     result = sparse_cut_clustering(graph)
-    traces = go.Figure(recursion_figures(graph, result, steps)[0]).data
+    traces = go.Figure(recursion_figure(graph, result, steps)).data
     marked = [trace for trace in traces if trace.xaxis == "x" and trace.line.color == BAD]
     assert sum(len(trace.x) for trace in marked) / 3 == (result.splits[steps - 1].cut_weight if steps else 0)
 

@@ -25,8 +25,9 @@ from hyperclust.io.hif import to_hif
 from hyperclust.metrics import f_measure
 from hyperclust.plots.blocks import blocks_figure
 from hyperclust.plots.flow import flow_figure
+from hyperclust.plots.mosaic import mosaic
 from hyperclust.plots.networks import methods_figure, network_figure
-from hyperclust.plots.recursion import recursion_figures
+from hyperclust.plots.recursion import recursion_panels
 from hyperclust.ui import controls, frame, settings
 from hyperclust.ui.charts import Chart
 from hyperclust.ui.colours import kept_colours
@@ -126,9 +127,9 @@ def cuts(inputs: GraphInputs, method: DeltaGenerator) -> View:
     steps = len(result.splits) if stop == "all" else int(stop)
     made, labels = result.splits[:steps], result.labels if stop == "all" else result.labels_after(steps)
     like = kept_colours((inputs.code, inputs.file_id), result.labels, inputs.truth)
-    network, details = recursion_figures(
-        inputs.pairs, result, steps, inputs.positions, like=like, stacked=frame.narrow()
-    )
+    whole, parts = recursion_panels(inputs.pairs, result, steps, inputs.positions, like=like)
+    # Apart, the graph can follow a slider without waiting for the three small plots.
+    network, details = (mosaic(panels, height=470, stacked=frame.narrow()) for panels in ([whole], parts))
     facts: dict[str, object] = {
         "Clusters": len(np.unique(labels)),
         "Weight cut": f"{sum(split.cut_weight for split in made):.5g}",
