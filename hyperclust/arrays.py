@@ -34,3 +34,7 @@ def _compile(function: Function, fastmath: bool | set[str]) -> Function:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Neither the package's folder nor the user's can be written: compile at each start.
         return cast(Function, numba.njit(**options)(function))
+
+
+#: For random numbers that are set beside the data. Those of a common seed may be the very ones that made it.
+UNUSUAL_SEED = 0x6879706572

@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class TooLargeError(InputError):
     """The input is past a stated limit."""
+
+
+class FewerClustersWarning(UserWarning):
+    """The data holds fewer clusters than were asked for. The message says why."""

@@ -48,8 +48,6 @@ class Affinity(ABC):
     notes: tuple[str, ...] = ()
     #: Whether a cluster still shows among a few hundred vertices drawn at random.
     survives_sampling = True
-    #: On "auto", the methods that do not refine get this multiple of the refined method's σ_d.
-    widening = 1.0
 
     @abstractmethod
     def weights(self, tuples: Indices) -> Floats:

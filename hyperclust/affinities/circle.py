@@ -5,25 +5,32 @@ from typing import Self
 
 import numpy as np
 
-from hyperclust.affinities.geometric import GeometricAffinity, Sketch
+from hyperclust.affinities.geometric import GeometricAffinity, Sketch, broken
 from hyperclust.affinities.kind import Kind, Scenes
+from hyperclust.affinities.pieces import pieces
+from hyperclust.affinities.rounding import dithered, intervals
 from hyperclust.arrays import Floats, Indices, vector_kernel
 
-# In radians. Anything flatter is a straight line, which every large enough circle fits.
-SHORTEST_ARC = 0.6
+# Every large enough circle fits a straight line. So an arc must turn by so many radians, or else rise from
+# its chord by so many times its noise.
+SHORTEST_ARC, LEAST_RISE = 0.6, 5.0
 
 
 @dataclass(frozen=True, eq=False)
 class Circle:
-    """A circle whose members lie on the `arc` that runs counterclockwise between two angles, in radians."""
+    """A circle whose members lie on the `arc` that runs counterclockwise between two angles, in radians.
+
+    `pieces` holds the two angles of each of their unbroken runs.
+    """
 
     centre: Floats
     radius: float
     arc: tuple[float, float]
+    pieces: tuple[tuple[float, float], ...] = ()
 
     def sketch(self) -> Sketch:
-        angles = np.linspace(*self.arc, 90)
-        normals = np.column_stack([np.cos(angles), np.sin(angles)])
+        angles = (np.linspace(*arc, 90) for arc in self.pieces or [self.arc])
+        normals = broken(np.column_stack([np.cos(each), np.sin(each)]) for each in angles)
         return Sketch(self.centre + self.radius * normals, normals)
 
 
@@ -66,13 +73,16 @@ class CircleAffinity(GeometricAffinity):
         return spokes * (radius / distances), (distances - radius)[None]
 
     def thickness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
-        if length < SHORTEST_ARC * model[-1]:
+        if length < SHORTEST_ARC * model[-1] and length**2 < 8 * model[-1] * LEAST_RISE * noise:
             return np.inf
         return super().thickness(model, members, min(length, 2 * float(model[-1])), noise)
 
     def describe(self, model: Floats, members: Floats) -> object:
-        angles = unwound(np.arctan2(members[1] - model[1], members[0] - model[0]))
-        return Circle(model[:2] + self.origin, float(model[2]), (float(angles.min()), float(angles.max())))
+        spread = dithered(members, intervals(members)) - model[:2, None]
+        angles, radius = unwound(np.arctan2(spread[1], spread[0])), float(model[2])
+        runs = pieces(angles[None], float(np.hypot(*spread).std()) / radius)
+        arcs = tuple((float(angles[run].min()), float(angles[run].max())) for run in runs)
+        return Circle(model[:2] + self.origin, radius, (arcs[0][0], arcs[-1][1]), arcs)
 
 
 def unwound(angles: Floats) -> Floats:

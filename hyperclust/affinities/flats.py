@@ -42,6 +42,8 @@ class Patch:
 class FlatAffinity(GeometricAffinity):
     """A model has shape (1 + dimension, coordinates): a point of the flat, then its directions."""
 
+    any_units = True
+
     def __init__(self, points: Floats) -> None:
         super().__init__(points)
         self.n_parameters = (self.dimension + 1) * self.codimension
@@ -50,6 +52,11 @@ class FlatAffinity(GeometricAffinity):
         models = np.ascontiguousarray(self.columns.T[heads])
         _orthonormalize(models)
         return models
+
+    def stretched(self, model: Floats, factors: Floats) -> Floats:
+        points = np.vstack([0 * factors, model[1:] * factors])[None]
+        _orthonormalize(points)
+        return np.vstack([model[0] * factors, points[0, 1:]])
 
     def squared_residuals(self, models: Floats, columns: Floats) -> Floats:
         return _squared_residuals(models, columns)

@@ -1,14 +1,22 @@
 """Affinities whose hyperedges are one point more than fixes a model."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 from math import comb
+from typing import Self
 
 import numpy as np
 
 from hyperclust.affinities.base import ScaledAffinity
+from hyperclust.affinities.pieces import pieces
+from hyperclust.affinities.rounding import dithered, intervals
 from hyperclust.affinities.subsets import subsets
 from hyperclust.arrays import Floats, Indices, Mask, kernel
+
+# A model's extent is read from so many of its members.
+DESCRIBED = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +32,11 @@ class Sketch:
     curve: Floats
     normals: Floats | None = None
     faces: Indices | None = None
+
+
+def broken(curves: Iterable[Floats]) -> Floats:
+    """Several curves as one, with a row of NaN between them."""
+    return np.vstack([part for curve in curves for part in (curve, np.full_like(curve[:1], np.nan))])[:-1]
 
 
 class GeometricAffinity(ScaledAffinity):
@@ -50,6 +63,8 @@ class GeometricAffinity(ScaledAffinity):
     connected: bool = False
     #: Pieces side by side are one structure if they stray from one model by less than this share of its size.
     warp: float = 0.0
+    #: Whether a model is still one when each column is given another unit. Then `stretched` converts it.
+    any_units: bool = False
     #: The widest residual worth examining, as a share of the data's radius.
     horizon: float = 0.4
     #: The size of an automatic core that is going to be grown: enough to fix the model, and quick.
@@ -99,6 +114,25 @@ class GeometricAffinity(ScaledAffinity):
     @abstractmethod
     def describe(self, model: Floats, members: Floats) -> object:
         """The model and its extent as users see them, in the data's own coordinates."""
+
+    def stretched(self, model: Floats, factors: Floats) -> Floats:
+        """The model for points whose coordinates have been multiplied by these factors."""
+        return model
+
+    def with_columns(self, columns: Floats) -> Self:
+        """The same kind of affinity on other points."""
+        other = copy(self)
+        other.columns = columns
+        return other
+
+    def pieces(self, model: Floats, members: Floats) -> list[Floats]:
+        """The members of each connected piece, as columns. A few far from the rest are in none."""
+        members = members[:, :: 1 + members.shape[1] // DESCRIBED]
+        positions, offsets = self.chart(model, dithered(members, intervals(members)))
+        return [
+            members[:, piece]
+            for piece in pieces(positions, float(np.sqrt(np.square(offsets).sum(axis=0).mean())))
+        ]
 
     def refit(self, model: Floats, columns: Floats, weights: Floats) -> Floats:
         """A better model than `model` for these weights, where `fit` needs a start."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
 
 from hyperclust import limits
 from hyperclust.affinities.adjacency import (
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     import networkx as nx
 
 GraphLike: TypeAlias = "Hypergraph | Adjacency | nx.Graph | MatrixLike"
+# Among fewer nodes, any weights may look like distances by chance.
+FEWEST_DISTANCES = 12
 
 
 class Hypergraph:
@@ -150,6 +153,31 @@ def as_adjacency(graph: GraphLike, weight: str | None = "weight") -> Adjacency:
     if hasattr(graph, "is_multigraph"):
         return from_networkx(graph, weight)
     return from_matrix(graph, weighted=bool(weight))
+
+
+def of_similarities(graph: GraphLike, weight: str | None = "weight") -> "Hypergraph | Adjacency":
+    """The graph, checked, unless its weights are distances, which would make its sparsest groups its densest.
+
+    Under distances all pairs are joined, and two nodes with alike rows are joined lightly.
+    """
+    if isinstance(graph, Hypergraph) and (graph.sizes != 2).any():
+        return as_hypergraph(graph, weight)
+    pairs = as_adjacency(graph, weight)
+    joined = np.flatnonzero(pairs.degrees)
+    if (n := len(joined)) >= FEWEST_DISTANCES and len(pairs.weights) >= 0.9 * n * (n - 1):
+        some = joined[:: 1 + n // 200]
+        block = pairs.matrix[some][:, some].toarray()
+        block /= block.max() or 1
+        entries = squareform(block, checks=False)
+        # Between two rows, each one's entry for the other is no difference of theirs.
+        unlikeness = np.sqrt(np.maximum(pdist(block, "sqeuclidean") - 2 * entries**2, 0))
+        if entries.std() > 1e-9 and unlikeness.std() > 1e-9 and np.corrcoef(entries, unlikeness)[0, 1] > 0.5:
+            raise InputError(
+                "These weights look like distances: all pairs are joined, and nodes that are alike have the "
+                "lightest edges. A weight must be high where nodes belong together. Turn a distance d into "
+                'exp(-d²/σ²), or give the points themselves to the "gaussian" affinity.'
+            )
+    return as_hypergraph(graph, weight) if isinstance(graph, Hypergraph) else pairs
 
 
 def _expanded(graph: Hypergraph) -> Adjacency:

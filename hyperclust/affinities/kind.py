@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -86,10 +86,45 @@ class Kind:
         return affinity
 
 
+def with_times_as_seconds(X: object) -> object:
+    """A table with its dates as seconds since 1970 in UTC, and its durations as seconds."""
+    if hasattr(X, "iloc") and getattr(X, "ndim", 0) == 2:
+        frame: Any = X
+        times = {
+            place: _seconds(frame.iloc[:, place])
+            for place, dtype in enumerate(frame.dtypes)
+            if dtype.kind in "MmO"
+        }
+        frame = frame.copy() if times else frame
+        for place, seconds in times.items():
+            frame.isetitem(place, seconds)
+        return frame
+    if isinstance(X, np.ndarray) and X.dtype.kind in "MmO" and X.ndim == 2 and X.size:
+        return np.column_stack([_seconds(column) for column in X.T])
+    return X
+
+
+def _seconds(column: Any) -> Any:
+    import pandas as pd
+
+    kind = pd.api.types.infer_dtype(column)
+    if kind in ("datetime64", "datetime", "date"):
+        return (
+            (pd.to_datetime(pd.Index(column), utc=True) - pd.Timestamp(0, tz="UTC"))
+            .total_seconds()
+            .to_numpy()
+        )
+    return (
+        pd.to_timedelta(pd.Index(column)).total_seconds().to_numpy()
+        if kind.startswith("timedelta")
+        else column
+    )
+
+
 def checked_rows(X: object) -> Floats:
     """A table of numbers, one point a row."""
     try:
-        rows = np.asarray(X, np.float64)
+        rows = np.asarray(with_times_as_seconds(X), np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"The data must be a table of numbers, one point a row: {error}.") from None
     if rows.ndim != 2 or not rows.size:

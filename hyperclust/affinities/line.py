@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hyperclust.affinities.flats import FlatAffinity, Patch
-from hyperclust.affinities.geometric import Sketch
+from hyperclust.affinities.geometric import Sketch, broken
 from hyperclust.affinities.kind import Kind, Scenes
 from hyperclust.arrays import Floats, Indices, vector_kernel
 from hyperclust.errors import InputError
@@ -15,14 +15,19 @@ SHORTEST_SEGMENT = 1.4
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """A line through `point` along the unit vector `direction`; its members lie between the two `ends`."""
+    """A line through `point` along the unit vector `direction`.
+
+    Its members lie between the two `ends`, but for a few far ones. `pieces`, of shape (m, 2, coordinates),
+    holds the ends of each of their unbroken runs.
+    """
 
     point: Floats
     direction: Floats
     ends: Floats
+    pieces: Floats
 
     def sketch(self) -> Sketch:
-        return Sketch(self.ends, np.array([-self.direction[1], self.direction[0]]))
+        return Sketch(broken(self.pieces), np.array([-self.direction[1], self.direction[0]]))
 
 
 class LineAffinity(FlatAffinity):
@@ -39,9 +44,11 @@ class LineAffinity(FlatAffinity):
         return _squared_table(self.columns, heads, tails)
 
     def describe(self, model: Floats, members: Floats) -> Line:
-        along = self.chart(model, members)[0][0]
+        runs = (self.chart(model, piece)[0][0] for piece in self.pieces(model, members))
+        spans = np.array([(along.min(), along.max()) for along in runs])
         point, direction = model[0] + self.origin, model[1]
-        return Line(point, direction, point + np.outer([along.min(), along.max()], direction))
+        pieces = point + spans[..., None] * direction
+        return Line(point, direction, pieces[[0, -1], [0, 1]], pieces)
 
 
 def _random_segment(rng: np.random.Generator, dimension: int) -> Patch:

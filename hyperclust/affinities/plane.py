@@ -6,24 +6,32 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from hyperclust.affinities.flats import FlatAffinity, Patch
-from hyperclust.affinities.geometric import Sketch
+from hyperclust.affinities.geometric import Sketch, broken
 from hyperclust.affinities.kind import Kind, Scenes
 from hyperclust.arrays import Floats, Indices, vector_kernel
 
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """A plane through `point` with the unit `normal`; `outline` is its members' convex hull, in order."""
+    """A plane through `point` with the unit `normal`.
+
+    `outline` is the convex hull of its members, but for a few far ones, with the corners in order.
+    `pieces` holds the hull of each connected patch of them.
+    """
 
     point: Floats
     normal: Floats
     outline: Floats
+    pieces: list[Floats]
 
     def sketch(self) -> Sketch:
-        fan = np.arange(1, len(self.outline) - 1)
-        return Sketch(
-            np.vstack([self.outline, self.outline[:1]]), faces=np.column_stack([0 * fan, fan, fan + 1])
-        )
+        firsts = np.cumsum([0, *(len(piece) + 2 for piece in self.pieces)])
+        fans = [
+            (first, first + corner, first + corner + 1)
+            for first, piece in zip(firsts, self.pieces, strict=False)
+            for corner in range(1, len(piece) - 1)
+        ]
+        return Sketch(broken(np.vstack([piece, piece[:1]]) for piece in self.pieces), faces=np.array(fans))
 
 
 class PlaneAffinity(FlatAffinity):
@@ -39,11 +47,14 @@ class PlaneAffinity(FlatAffinity):
         return _squared_table(self.columns, heads, tails)
 
     def describe(self, model: Floats, members: Floats) -> Plane:
-        positions = self.chart(model, members)[0].T
-        # Joggling lets members that happen to be collinear have a hull too.
-        corners = positions[ConvexHull(positions, qhull_options="QJ").vertices]
+        def hull(positions: Floats) -> Floats:
+            # Joggling lets members that happen to be collinear have a hull too.
+            return positions[ConvexHull(positions, qhull_options="QJ").vertices]
+
+        patches = [hull(self.chart(model, piece)[0].T) for piece in self.pieces(model, members)]
         point = model[0] + self.origin
-        return Plane(point, np.cross(model[1], model[2]), point + corners @ model[1:])
+        outline, *pieces = (point + corners @ model[1:] for corners in (hull(np.vstack(patches)), *patches))
+        return Plane(point, np.cross(model[1], model[2]), outline, pieces)
 
 
 def _random_rectangle(rng: np.random.Generator, dimension: int) -> Patch:

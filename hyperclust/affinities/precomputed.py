@@ -8,7 +8,7 @@ import numpy as np
 from hyperclust import limits
 from hyperclust.affinities.adjacency import tally
 from hyperclust.affinities.base import Affinity
-from hyperclust.affinities.hypergraph import Hypergraph, as_hypergraph
+from hyperclust.affinities.hypergraph import Hypergraph, as_hypergraph, of_similarities
 from hyperclust.affinities.kind import Kind
 from hyperclust.affinities.subsets import subsets
 from hyperclust.arrays import Floats, Indices, kernel
@@ -23,7 +23,7 @@ class ExplicitAffinity(Affinity):
     The order k is the size of the smallest hyperedge of two or more vertices (2 if that exceeds 12).
     A hyperedge of s > k vertices gives each of its k-subsets 1/C(s − 1, k − 1) of its weight, which
     keeps every vertex's degree. Repeats add up. `notes` reports what was spread, and hyperedges of one
-    vertex, which relate it to nothing.
+    vertex, which relate it to nothing. If any was spread, `unspread` is the hypergraph as given.
 
     Row e of `edges` weighs `edge_weights[e]`. The rows at vertex v, heaviest first, are
     `listed[starts[v]:starts[v + 1]]`.
@@ -42,6 +42,7 @@ class ExplicitAffinity(Affinity):
         ends = self.edges.ravel()
         self.listed = np.argsort(ends, kind="stable") // self.order
         self.starts = np.append(0, np.bincount(ends, minlength=self.n_vertices).cumsum())
+        self.unspread = hypergraph if (sizes[relating] > self.order).any() else None
         counts = {
             f"Larger hyperedges, spread over their subsets of {self.order}": (
                 sizes[relating] > self.order
@@ -95,7 +96,7 @@ class ExplicitAffinity(Affinity):
 
 
 KIND = Kind(
-    lambda graph: ExplicitAffinity(as_hypergraph(graph)),
+    lambda graph: ExplicitAffinity(as_hypergraph(of_similarities(graph))),
     "graph",
     "group",
     "The weights are those of the graph's edges.",

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from warnings import catch_warnings
 
 import typer
 
 from hyperclust.affinities.registry import NAMES, kind_of
 from hyperclust.cli import output
-from hyperclust.errors import InputError
+from hyperclust.errors import FewerClustersWarning, InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,8 +88,13 @@ def cluster(
         given = _table(file, affinity, columns)
     for note in given.notes:
         output.note(note)
-    with output.progress_bar() as progress:
+    with (
+        output.progress_bar() as progress,
+        catch_warnings(record=True, action="always", category=FewerClustersWarning) as shortfalls,
+    ):
         fit = estimator.set_params(progress=progress).fit(given.data)
+    for shortfall in shortfalls:
+        output.note(str(shortfall.message))
     scale = "" if fit.sigma_ is None else f"sigma {fit.sigma_:.4g}, "
     output.note(
         f"{len(fit.clusters_)} cluster(s); {(fit.labels_ < 0).sum():,} of {len(fit.labels_):,} ungrouped; "

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from hyperclust.affinities.base import Affinity
-from hyperclust.affinities.kind import checked_rows
+from hyperclust.affinities.kind import checked_rows, with_times_as_seconds
 from hyperclust.affinities.registry import AffinityLike, kind_of
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.result import Cluster
@@ -64,7 +64,7 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
     def _set_objective(self, affinity: Affinity, settings: Settings) -> Affinity:
         """Set σ_d as given, or as the refined search chooses it, which is the same for every method."""
         if affinity.sigma:
-            sigma = settings.sigma or affinity.widening * chosen_sigma(affinity, self._on_auto(settings))
+            sigma = settings.sigma or chosen_sigma(affinity, self._on_auto(settings))
             affinity = affinity.with_sigma(sigma)
         self.objective_, self.sigma_ = Objective.of(affinity), affinity.sigma
         return affinity
@@ -74,7 +74,9 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
 
     def _check_rows(self, X: object, reset: bool = True) -> Floats:
         try:
-            rows = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
+            rows = validate_data(
+                self, with_times_as_seconds(X), reset=reset, dtype=np.float64, ensure_all_finite=False
+            )
         except ValueError as error:
             raise InputError(f"The data must be a table of numbers, one point a row. {error}") from None
         return checked_rows(rows)

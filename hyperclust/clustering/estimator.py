@@ -3,6 +3,7 @@
 from dataclasses import replace
 from numbers import Integral
 from typing import Literal, Self
+from warnings import warn
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -20,7 +21,7 @@ from hyperclust.clustering.result import Cluster
 from hyperclust.clustering.search.background import Predictor, Progress, Settings
 from hyperclust.clustering.search.loop import search
 from hyperclust.clustering.selection import best_claims, claim
-from hyperclust.errors import InputError
+from hyperclust.errors import FewerClustersWarning, InputError
 from hyperclust.parameters import Seed, boolean, feasible_cap, generator, number_or_auto
 from hyperclust.solver.objective import Objective
 from hyperclust.solver.priors import smallest_size
@@ -103,8 +104,21 @@ class AffinityClustering(AffinityEstimator):
             self._fit_refined(affinity, settings)
         else:
             self._fit_as_in_the_paper(affinity, settings)
+        if len(self.clusters_) < (settings.n_clusters or 0):
+            self._say_why_fewer(affinity)
         settings.progress(1.0, "Done")
         return self
+
+    def _say_why_fewer(self, affinity: Affinity) -> None:
+        left = np.count_nonzero(self.labels_ < 0)
+        within = ", within this σ_d" * (self.sigma != "auto" and self.sigma_ is not None)
+        reason = (
+            f"Found {len(self.clusters_):,} of the {self.n_clusters:,} clusters asked for: the {left:,} left "
+            f"over hold no further maximum of f on {smallest_size(self.epsilon_):,} or more of them{within}."
+        )
+        if affinity.is_listed:
+            self.notes_ += (reason,)
+        warn(reason, FewerClustersWarning, stacklevel=3)
 
     def _fit_refined(self, affinity: Affinity, settings: Settings) -> None:
         found = search(affinity, settings)

@@ -119,7 +119,10 @@ class Arcs(Outline):
         return cls(rows[_covered(places, spans)], model, spans)
 
     def pieces(self) -> list[Floats]:
-        return [replace(self.model, arc=tuple(arc)).sketch().curve for arc in self.spans / self.model.radius]
+        return [
+            replace(self.model, arc=tuple(arc), pieces=()).sketch().curve
+            for arc in self.spans / self.model.radius
+        ]
 
     def rows(self) -> list[tuple[float, ...]]:
         return [(*self.model.centre, self.model.radius, self.rim)]

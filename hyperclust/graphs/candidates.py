@@ -56,6 +56,9 @@ class CutFinder:
         self._numbers = np.full(len(graph.nodes), -1, np.int32)
         self._noise = np.random.default_rng(0).standard_normal(len(graph.nodes))
 
+    def whole(self) -> Piece:
+        return self.examine(np.arange(len(self._degrees), dtype=np.int32))
+
     def examine(self, members: Indices) -> Piece:
         arrays = spectral.induced(self._starts, self._heads, self._weights, members, self._numbers)
         graph = spectral.Subgraph(*arrays, self._degrees[members])

@@ -3,8 +3,9 @@
 import heapq
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
-from numbers import Real
+from functools import partial
+from itertools import count, islice
+from numbers import Integral, Real
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 from hyperclust import limits
 from hyperclust.affinities.adjacency import Adjacency
-from hyperclust.affinities.hypergraph import GraphLike, as_adjacency
+from hyperclust.affinities.hypergraph import GraphLike, as_adjacency, of_similarities
 from hyperclust.arrays import Indices
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.graphs.candidates import Cut, CutFinder, Piece, Sweep
@@ -66,7 +67,11 @@ class CutClustering:
 
 
 def sparse_cut_clustering(
-    graph: GraphLike, max_conductance: float | str = "auto", *, weight: str | None = "weight"
+    graph: GraphLike,
+    max_conductance: float | str = "auto",
+    *,
+    n_clusters: int | None = None,
+    weight: str | None = "weight",
 ) -> CutClustering:
     """Split a graph along sparse cuts, and its parts in turn.
 
@@ -78,7 +83,10 @@ def sparse_cut_clustering(
     cluster, so a threshold that opens the first cut may shatter the rest. "auto" therefore makes the
     most surprising splits first and stops where the partition best explains the graph; the result's
     `max_conductance` is then the highest among the splits made. Given back as a number, it may well
-    split further.
+    split further. Each unconnected piece is judged as a graph of its own.
+
+    With `n_clusters`, and `max_conductance` left on "auto", the most surprising splits are made until
+    there are that many.
 
     `graph` is a networkx graph or an adjacency matrix; a `Hypergraph` is spread over its pairs.
     `weight` names networkx's edge attribute; None makes every edge weigh 1.
@@ -89,7 +97,11 @@ def sparse_cut_clustering(
     """
     if max_conductance != "auto" and not (isinstance(max_conductance, Real) and 0 <= max_conductance <= 1):
         raise InputError(f"max_conductance must be 'auto' or a number from 0 to 1; got {max_conductance!r}.")
-    graph = as_adjacency(graph, weight)
+    if n_clusters is not None and not (isinstance(n_clusters, Integral) and n_clusters >= 1):
+        raise InputError(f"n_clusters must be None or a whole number of at least 1; got {n_clusters!r}.")
+    if n_clusters and max_conductance != "auto":
+        raise InputError("Give n_clusters or max_conductance, not both: each says when to stop.")
+    graph = as_adjacency(of_similarities(graph, weight), weight)
     if (
         len(graph.nodes) > limits.GRAPH_PIECES
         and (pieces := connected_components(graph.matrix)[0]) > limits.GRAPH_PIECES
@@ -98,11 +110,13 @@ def sparse_cut_clustering(
             f"The graph has {pieces:,} unconnected pieces; the limit is {limits.GRAPH_PIECES:,}."
         )
     if max_conductance == "auto":
-        splits = _explanatory_splits(graph)
+        splits = _counted_splits(graph, n_clusters) if n_clusters else _explanatory_splits(graph)
         limit = max((split.conductance for split in splits), default=0.0)
     else:
         limit = float(max_conductance)
-        splits = [step.split for step in _recurse(graph, lambda cluster: _cut_within(cluster, limit))]
+        finder = CutFinder(graph)
+        steps = _recurse(finder, [(finder.whole(), None)], lambda cluster: _cut_within(cluster, limit))
+        splits = [step.split for step in steps]
     cut_weight = float(sum(split.cut_weight for split in splits))
     notes = graph.notes
     if pieces := next((at for at, split in enumerate(splits) if split.cut_weight), len(splits)):
@@ -111,35 +125,59 @@ def sparse_cut_clustering(
 
 
 class _Step(NamedTuple):
-    """A split just made. `connected` says that no cluster is now in unconnected pieces."""
+    """A split just made."""
 
     split: Split
     priority: float
     whole: Piece
     parts: list[Piece]
-    connected: bool
 
 
-def _recurse(graph: Adjacency, choose: Callable[[Piece], tuple[float, Cut] | None]) -> Iterator[_Step]:
-    """Make the cuts that `choose` picks, lowest priority first, until it picks none."""
-    finder, ties = CutFinder(graph), count()
-    waiting: list[tuple[float, int, Cut, Piece, int | None]] = []
+#: A cluster, and the index of the split that made it.
+_Leaf = tuple[Piece, int | None]
 
-    def offer(members: Indices, parent: int | None) -> Piece:
-        cluster = finder.examine(members)
+
+def _recurse(
+    finder: CutFinder,
+    leaves: list[_Leaf],
+    choose: Callable[[Piece], tuple[float, Cut] | None],
+    index: int = 0,
+) -> Iterator[_Step]:
+    """Make the cuts that `choose` picks, lowest priority first, until it picks none.
+
+    The first is split `index`.
+    """
+    ties, waiting = count(), list[tuple[float, int, Cut, Piece, int | None]]()
+
+    def offer(cluster: Piece, parent: int | None) -> None:
         if choice := choose(cluster):
             heapq.heappush(waiting, (choice[0], next(ties), choice[1], cluster, parent))
-        return cluster
 
-    offer(np.arange(len(graph.nodes), dtype=np.int32), None)
-    index = 0
+    for leaf in leaves:
+        offer(*leaf)
     while waiting:
         priority, _, cut, whole, parent = heapq.heappop(waiting)
         part, rest = whole.members[cut.side], whole.members[~cut.side]
-        parts = [offer(part, index), offer(rest, index)]
-        split = Split(part, rest, cut.weight, cut.volume, cut.conductance, parent, cut.sweep)
-        yield _Step(split, priority, whole, parts, connected=not waiting or waiting[0][2].weight > 0)
+        parts = [finder.examine(part), finder.examine(rest)]
+        for each in parts:
+            offer(each, index)
+        yield _Step(
+            Split(part, rest, cut.weight, cut.volume, cut.conductance, parent, cut.sweep),
+            priority,
+            whole,
+            parts,
+        )
         index += 1
+
+
+def _components(finder: CutFinder) -> tuple[list[Split], list[_Leaf]]:
+    """The splits that cut no edge, and the connected pieces that they leave."""
+    splits, leaves = list[Split](), dict[Piece, int | None].fromkeys([whole := finder.whole()])
+    for step in _recurse(finder, [(whole, None)], lambda cluster: _cut_within(cluster, 0.0)):
+        del leaves[step.whole]
+        leaves |= dict.fromkeys(step.parts, len(splits))
+        splits.append(step.split)
+    return splits, list(leaves.items())
 
 
 def _cut_within(cluster: Piece, limit: float) -> tuple[float, Cut] | None:
@@ -151,19 +189,39 @@ def _cut_within(cluster: Piece, limit: float) -> tuple[float, Cut] | None:
 
 
 def _explanatory_splits(graph: Adjacency) -> list[Split]:
-    """Split in order of surprise, and keep as many of the first splits as the stopping rule says."""
-    total, rule = float(graph.degrees.sum()) or 1.0, StoppingRule(graph)
-    splits: list[Split] = []
-    for step in _recurse(graph, lambda cluster: _most_surprising(cluster, total)):
-        if not splits:
-            rule.count(step.whole)
-            if step.split.cut_weight:
-                rule.consider(0, 0.0)
-        splits.append(step.split)
-        rule.divide(step.whole, step.parts, step.split.cut_weight)
-        if step.connected and rule.consider(len(splits), step.priority):
-            break
-    return splits[: rule.best]
+    """In each piece, split in order of surprise, and keep as many splits as the stopping rule says."""
+    splits, components = _components(finder := CutFinder(graph))
+    matrix = graph.matrix
+    for whole, parent in components:
+        # Fewer than four vertices cannot make two clusters that each hold an edge.
+        if len(whole.members) >= 4:
+            rule, made = StoppingRule(whole, matrix[whole.members].data if splits else graph.weights), []
+            for step in _recurse(
+                finder, [(whole, parent)], partial(_most_surprising, total=whole.volume), len(splits)
+            ):
+                made.append(step.split)
+                rule.divide(step.whole, step.parts, step.split.cut_weight)
+                if rule.consider(len(made), step.priority):
+                    break
+            splits += made[: rule.best]
+    return splits
+
+
+def _counted_splits(graph: Adjacency, wanted: int) -> list[Split]:
+    splits, components = _components(finder := CutFinder(graph))
+    if not len(components) <= wanted <= len(graph.nodes):
+        raise InputError(
+            f"There cannot be {wanted:,} clusters: the graph has {len(graph.nodes):,} nodes in "
+            f"{len(components):,} unconnected pieces ({np.count_nonzero(graph.degrees == 0):,} of them "
+            f"isolated nodes), and no cluster spans two."
+        )
+    totals = np.zeros(len(graph.nodes))
+    for whole, _ in components:
+        totals[whole.members] = whole.volume
+    steps = _recurse(
+        finder, components, lambda each: _most_surprising(each, totals[each.members[0]]), len(splits)
+    )
+    return splits + [step.split for step in islice(steps, wanted - len(components))]
 
 
 def _most_surprising(cluster: Piece, total: float) -> tuple[float, Cut] | None:

@@ -2,7 +2,7 @@
 
 import math
 
-from hyperclust.affinities.adjacency import Adjacency
+from hyperclust.arrays import Floats
 from hyperclust.graphs.candidates import Piece
 
 # The search ends once it is this many splits, this many times the resolution and this share of the
@@ -27,22 +27,24 @@ class StoppingRule:
     Both need only each cluster's size, degree sum and boundary, so a split is scored in constant time.
     """
 
-    def __init__(self, graph: Adjacency) -> None:
-        self._size, self._volume = len(graph.nodes), float(graph.degrees.sum()) or 1.0
-        shares = graph.weights / self._volume
+    def __init__(self, whole: Piece, weights: Floats) -> None:
+        """For a connected graph, given the weight of each edge twice."""
+        self._size, self._volume = len(whole.members), whole.volume
+        shares = weights / self._volume
         # Uneven weights carry the evidence of fewer edges (Kish's effective sample size).
-        self._edges = 0.5 / float((shares**2).sum()) if len(shares) else 0.0
+        self._edges = 0.5 / float((shares**2).sum())
         self._leaving = self._chance = self._naming = self._walking = 0.0
         self._likeliest = self._briefest = (-math.inf, 0)
-        self._fewest: int | None = None
         self._resolution = 1.0
         few = math.log2(self._edges + 1) * self._volume / (2 * self._edges or 1)
         self._bottleneck = few if self._size > SMALL_GRAPH else math.inf
         self._widest = 0.0
+        self.count(whole)
+        self.consider(0, 0.0)
 
     @property
     def best(self) -> int:
-        return self._briefest[1] if self._likeliest[1] == self._fewest else self._likeliest[1]
+        return self._likeliest[1] or self._briefest[1]
 
     def divide(self, whole: Piece, parts: list[Piece], cut_weight: float) -> None:
         """Replace a cluster by its parts."""
@@ -61,8 +63,6 @@ class StoppingRule:
 
     def consider(self, splits: int, resolution: float) -> bool:
         """Score the partition as it stands after so many splits. Returns whether the search is over."""
-        if self._fewest is None:
-            self._fewest = splits
         # The log-likelihood over chance with the same degrees, less the cost of stating the labels.
         per_edge = _x_log(1 - self._leaving, self._chance) + _x_log(self._leaving, 1 - self._chance)
         likelihood = self._edges * per_edge - self._naming

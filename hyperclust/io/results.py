@@ -69,7 +69,7 @@ def models_table(clusters: Sequence[Cluster]) -> pd.DataFrame:
 
 
 def _is_small(value: object) -> bool:
-    return np.asarray(value).size <= MAX_ENTRIES
+    return not isinstance(value, list) and np.asarray(value).size <= MAX_ENTRIES
 
 
 def _fields(model: object) -> dict[str, object]:

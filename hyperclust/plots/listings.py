@@ -5,7 +5,7 @@ import numpy as np
 from hyperclust.arrays import Floats, Indices
 from hyperclust.plots.film import Listing
 from hyperclust.solver.priors import smallest_size
-from hyperclust.solver.trace import Trace
+from hyperclust.solver.trace import CUT_SHORT, Trace
 
 R_I, R_J, X_I, X_J = (f"<i>{name}<sub>{index}</sub></i>" for name in "rx" for index in "ij")
 _WEIGHT = (
@@ -52,9 +52,9 @@ GAME = Listing(
     _SYMBOLS,
 )
 RACE = Listing(
-    "Two ways up one hill",
+    "Two ways to climb <i>f</i>",
     (
-        "<b>exchange:</b> move α from <i>j</i> to <i>i</i>",
+        "<b>exchange:</b> <i>j</i> gives to <i>i</i>",
         " score <i>f</i>",
         " points with weight",
         f"<b>game:</b> {X_I} ← {X_I} {R_I} / <i>f</i>",
@@ -131,8 +131,9 @@ def stop_numbers(trace: Trace, names: Indices) -> list[str]:
     )
     if x[i] >= trace.epsilon:
         gap, pair[0] = 0, "none has room"
-    # A run ends within a tolerance, or where its recording does.
-    verdict = "<b>stop</b>" if gap <= 0 else f"{R_I} − {R_J} = {gap:.1g}: <b>stop</b>"
+    verdict = "<b>stop</b>" if gap <= 0 else f"{R_I} − {R_J} = {gap:.1g}: <b>near enough</b>"
+    if trace.reason.startswith(CUT_SHORT):
+        verdict = "not yet: <b>the recording ends</b>"
     return [*pair, verdict, "", "", "", "", f"<i>f</i> = {trace.f[-1]:.4f}"]
 
 

@@ -54,7 +54,7 @@ class Picture:
     Attributes:
         traces: Plotly traces, those that change last. With rows as `customdata`, a click picks a start.
         at: For a step, the attributes that change in the last traces, one dict for each. Steps below 0
-            are those of Algorithm 2, and −1 takes its last hyperedge.
+            are those of Algorithm 2, and −1 takes its last hyperedge. One past the last marks no pair.
     """
 
     stage: Stage
@@ -76,14 +76,15 @@ def dots_picture(trace: Trace, stage: Stage, start: int | None = None) -> Pictur
         return dict(zip("xy", corners.reshape(-1, 2).T, strict=True))
 
     def at(step: int) -> Traces:
-        x, rewards, edges = trace.x[max(step, 0), shown], trace.rewards[max(step, 0), shown], []
+        state = min(max(step, 0), len(trace.f) - 1)
+        x, rewards, edges = trace.x[state, shown], trace.rewards[state, shown], []
         if built:
             taken = built.others[: len(built.others) + step + 1 if step < 0 else 0]
             edges = [hyperedges(taken), hyperedges(taken[-1:])]
             if step < 0:
                 x, rewards = usual * np.isin(rows, [built.start, *taken.ravel()]), 0 * rewards
         dots = {"marker": {"size": stage.sizes(x / usual), "color": (rewards / top).round(2)}}
-        pair: Any = trace.pairs[step - 1, :, None] if step > 0 and len(trace.pairs) else ([], [])
+        pair: Any = trace.pairs[step - 1, :, None] if 0 < step <= len(trace.pairs) else ([], [])
         return [*edges, dots, *(map(stage.places, pair) if len(trace.pairs) else ())]
 
     def ring(name: str, colour: str, shape: str) -> dict[str, Any]:

@@ -113,7 +113,7 @@ def ascent_film(
             beat(place, listings.EXCHANGE, numbers, [0, 1, 2, 3, 7])
             for place, numbers in enumerate(listings.exchange_numbers(trace, steps[1:], names), 1)
         ]
-        end = changes(len(steps) - 1, last)
+        end = changes(len(steps) - 1, last + 1)
         ending = f"stop after step {last}:  f = {trace.f[-1]:.4f}"
         beats.append(
             Beat("stop", ending, listings.EXCHANGE, listings.stop_numbers(trace, names), [2], 0.3, end)
@@ -162,7 +162,7 @@ def race_film(runs: Sequence[tuple[Trace, Picture]], *, stacked: bool = False) -
     layout["xaxis4"] = second["xaxis"] | {"anchor": "y4"}
     layout["yaxis4"] = (
         second["yaxis"]
-        | {"anchor": "x4"}
+        | {"anchor": "x4", "title": {}}
         | ({"scaleanchor": "x4"} if "scaleanchor" in second["yaxis"] else {})
     )
     for name in ("images", "shapes"):

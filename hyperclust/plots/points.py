@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from hyperclust.affinities.geometric import broken
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.result import Cluster
 from hyperclust.plots.support import key_traces, magnification, support_of
@@ -119,7 +120,7 @@ def points_figure(
                 "showlegend": label < MAX_LEGEND,
                 "customdata": shown if numbers is None else numbers[shown],
                 "hovertemplate": f"row %{{customdata}}<br>{name}<extra></extra>",
-                "marker": _marker(hue(label), size, x[shown] if x.any() else None),
+                "marker": _marker(hue(label), size, x[shown] if x.any() else None, kind),
             }
         )
     if epsilon and x.any():
@@ -147,13 +148,15 @@ def points_figure(
     return spec
 
 
-def _marker(label: int, size: float, x: Floats | None) -> dict[str, Any]:
+def _marker(label: int, size: float, x: Floats | None, kind: str) -> dict[str, Any]:
     usual = size * (0.7 if label < 0 else 1)
     marker = {"color": colour(label), "symbol": symbol(label), "size": usual, "line": {"width": 0}}
     if x is not None:
         marker["size"] = np.where(x > 0, max(size, 6) * magnification(x), 0.85 * usual).round(1)
     if x is not None and label >= 0:
         marker |= {"symbol": np.where(x > 0, symbol(label), "circle-open").tolist()}
+        if kind != "scatter":  # WebGL draws an open mark by its line alone.
+            marker["line"] = {"width": 1.5, "color": colour(label)}
     return marker | {"opacity": 0.65 if label < 0 else 0.95}
 
 
@@ -219,13 +222,21 @@ def _model(model: object, tint: str, sigma: float | None, solid: bool) -> list[d
     curve = sketch.curve
     line = {"type": "scatter3d" if solid else "scatter", "mode": "lines"}
     if sigma and sketch.normals is not None and not solid:
-        # One path, there and back along the curve and then round the band: each trace costs a millisecond.
-        reach = sigma * sketch.normals
-        path = np.vstack([curve, curve[::-1], curve + reach, (curve - reach)[::-1]])
+        # One path a piece, along the curve and back and then round the band: each trace costs a millisecond.
+        reach, breaks = np.broadcast_to(sigma * sketch.normals, curve.shape), np.isnan(curve[:, 0])
+        runs = (rows[~breaks[rows]] for rows in np.split(np.arange(len(curve)), np.flatnonzero(breaks)))
+        path = broken(
+            np.vstack([curve[run], curve[run[::-1]], (curve + reach)[run], (curve - reach)[run[::-1]]])
+            for run in runs
+        )
         stroke = {"line": {"color": translucent(tint, 0.55), "width": 1}}
         return [line | _coordinates(path) | stroke | {"fill": "toself", "fillcolor": translucent(tint, 0.15)}]
     traces = [line | _coordinates(curve) | {"line": {"color": tint, "width": 3 if solid else 1.5}}]
     if sketch.faces is not None:
         face = {"type": "mesh3d", "color": tint, "opacity": 0.18}
-        traces.append(face | _coordinates(curve) | dict(zip("ijk", sketch.faces.T, strict=True)))
+        traces.append(
+            face
+            | _coordinates(np.where(np.isnan(curve), curve[0], curve))
+            | dict(zip("ijk", sketch.faces.T, strict=True))
+        )
     return traces

@@ -27,7 +27,9 @@ def starts_film(
     steps, clock = np.append(MILESTONES[: count - 1], lengths.max()), np.arange(float(count))
     states = [[path.states[min(moment, len(path.states) - 1)] for path in paths] for moment in range(count)]
     centres = np.array([[x @ positions[rows] for rows, x, _ in moment] for moment in states])
-    scores = np.array([[f for *_, f in moment] for moment in states]).round(3)
+    scores = np.array([[f for *_, f in moment] for moment in states])
+    # An ascent on sampled hyperedges scores too high on them. Its maximum was scored afresh.
+    scores = np.minimum(scores, [top.score for top in maxima for _ in top.paths]).round(3)
     weights = np.zeros((count, len(positions)))
     for total, moment in zip(weights, states, strict=True):
         for rows, x, _ in moment:

@@ -78,6 +78,8 @@ def worked_example(misses: Floats, d: float, sigma: float, weight: float) -> str
     terms = [f"{miss:.3g}" for miss in misses]
     if np.isclose(misses.mean(), d, rtol=1e-6, atol=0):
         how = f"The mean miss is d = ({' + '.join(terms)}) / {len(terms)} = {d:.3g}"
+    elif len(misses) == 2:
+        how = f"They lie d = {d:.3g} apart"
     else:
         how = f"They miss by {', '.join(terms)}, and to first order the root mean square is d = {d:.3g}"
     return f"{how}. So the weight is w = exp(−d²/σ_d²) = exp(−({d:.3g} / {sigma:.3g})²) = {weight:.3f}."

@@ -16,6 +16,7 @@ MAX_ENTRIES = 10_000_000
 MAX_STEPS = 5_000
 # Each step prices the vertices outside the working set, for at most this many of the affinity's budgets.
 PRICING_BUDGETS = 1_000
+CUT_SHORT = "The recording reached its limit before the ascent ended."
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,8 @@ def trace_ascent(affinity: Affinity, x: Floats, epsilon: float, vertices: Indice
         pairs.append(vertices[working[[gains, loses]]])
         alphas.append(alpha)
     else:
-        reason = "The recording reached its limit before the ascent ended."
+        reason = CUT_SHORT
+    reason += " f and the rewards are those of a sample, and come out too high on it." * (not exact)
     xs, all_rewards = (np.array(table) for table in zip(*states, strict=True))
     f = (xs * all_rewards).sum(axis=1)
     exchanged = np.array(pairs, np.int64).reshape(-1, 2)

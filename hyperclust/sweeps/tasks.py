@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
+from warnings import catch_warnings
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +15,7 @@ from hyperclust.clustering.base import AffinityEstimator
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.points import make_scene
 from hyperclust.datasets.shapes import make_matching
-from hyperclust.errors import InputError
+from hyperclust.errors import FewerClustersWarning, InputError
 from hyperclust.matching import MatchingProblem
 from hyperclust.methods import METHODS
 from hyperclust.metrics import aligned_labels, f_measure
@@ -79,7 +80,10 @@ def _fit(
     """The run's estimator, fitted. On a `share` of the data, 1/ε shrinks with the clusters."""
     epsilon = run.values["epsilon"]
     epsilon = epsilon if epsilon == "auto" else min(1.0, epsilon / share)
-    return METHODS[run.method].make(affinity, run.values["sigma"], epsilon, count, run.count_given).fit(rows)
+    with catch_warnings(action="ignore", category=FewerClustersWarning):  # The table has the count.
+        return (
+            METHODS[run.method].make(affinity, run.values["sigma"], epsilon, count, run.count_given).fit(rows)
+        )
 
 
 def _outcome(fit: AffinityEstimator, truth: Indices | None, positions: Floats, **more: float) -> RunOutcome:

@@ -70,6 +70,7 @@ class Chart:
         """With `fills`, its height follows the window's, unless it is a thumbnail or very long."""
         data: dict[str, object] = {"figure": self.figure, "title": self.title, "about": self.about}
         data |= {"caption": self.caption, "toolbar": self.toolbar and not self.title, "fills": fills}
+        data["uploads"] = current_run().visitor.uploads
         if pointer := self.pointer:
             data["pointer"] = {"kind": pointer.kind, "points": pointer.points, "live": pointer.is_previewed}
             if not is_preview():

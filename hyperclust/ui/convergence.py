@@ -20,7 +20,7 @@ from hyperclust.solver.replicator import trace_game
 from hyperclust.solver.trace import Trace
 from hyperclust.ui import controls, frame, settings
 from hyperclust.ui.charts import Chart, Pointer
-from hyperclust.ui.fitting import Fitted, maxima_facts
+from hyperclust.ui.fitting import Fitted, maxima_facts, missed_clusters
 from hyperclust.ui.parameters import AutoSlider
 from hyperclust.ui.state import remember
 from hyperclust.ui.view import File, View, printed, script
@@ -36,7 +36,7 @@ _RACE = (
     "two points. The game has no cap, so it may end higher, on fewer points, and it does not begin at the "
     "start."
 )
-_ALL_STARTS = "Many starts fall into one maximum, so the method needs no luck in choosing one."
+_ALL_STARTS = "Many starts fall into one maximum."
 _KEYS = "Keys: space plays, ← and → step, with Shift by a line, and + and − set the speed."
 _GAME = (
     r"The game starts with weight everywhere and repeats $x_i \leftarrow x_i r_i / f$. "
@@ -55,7 +55,7 @@ class Replays:
         key: What they depend on, for the cache.
         affinity: The weights, which the game is played on too.
         ascent: The run from a start and a prior ("heaviest" or "poor").
-        maxima: The maxima of many starts, with their paths, and `hue` their clusters' colours.
+        maxima: The maxima of many starts, with their paths, and `hue` the colours of the `n_clusters`.
         code: Python that sets `affinity`, after which `ascent_code` (with {start} and {prior}) is the run
             and `maxima_code` the maxima.
         numbers: What the page calls each vertex, ascending, and `numbers_code` the same in Python.
@@ -69,6 +69,7 @@ class Replays:
     ascent: Callable[[int, str], Trace]
     maxima: Callable[[], list[Peak]]
     hue: Callable[[int], int]
+    n_clusters: int
     code: str
     ascent_code: str
     maxima_code: str
@@ -178,6 +179,7 @@ def _all_starts(replays: Replays) -> View:
             printed(f"maxima_table({replays.maxima_code})"),
         ),
         maxima_facts(table),
+        warnings=missed_clusters(table, replays.n_clusters),
         notes=[f"{_ALL_STARTS} {_KEYS}", replays.note],
         uploaded=replays.uploaded,
     )
@@ -192,6 +194,7 @@ def of_fit(fitted: Fitted, stage: Callable[[Indices], Stage], note: str = "") ->
         model.trace,  # type: ignore[arg-type]
         lambda: model.maxima(fitted.starts, paths=True),
         hues(model.labels_, fitted.colours),
+        len(model.clusters_),
         f"{fitted.code}\naffinity = model.objective_.affinity",
         "model.trace({start}, {prior})",
         f"model.maxima({fitted.starts})",

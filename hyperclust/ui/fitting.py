@@ -198,13 +198,21 @@ def maxima_facts(table: pd.DataFrame) -> dict[str, object]:
     return {"Starts": int(table["starts"].sum()), "Distinct maxima": len(table), "Significant": significant}
 
 
+def missed_clusters(table: pd.DataFrame, count: int) -> list[str]:
+    """A warning, if the maxima of a `maxima_table` do not reach all of so many clusters."""
+    missed = len(set(range(count)) - set(table["cluster"]))
+    return [
+        f"These starts miss {missed} of the {counted(count, 'cluster')}, since the paper's priors slide to "
+        "the tightest groups. The result finds the others from further starts, among what is left."
+    ] * bool(missed)
+
+
 def maxima(fitted: Fitted, note: str = "") -> View:
     """The distinct maxima that many starts reach."""
     dataset, model, starts = fitted.dataset, fitted.model, fitted.starts
     with frame.working("Climbing from every start"):
         found = remember("maxima", fitted.key, lambda: model.maxima(starts))
-    table, count = maxima_table(found), len(model.clusters_)
-    missed = len(set(range(count)) - set(table["cluster"]))
+    table = maxima_table(found)
     return View(
         [Chart("maxima", maxima_figure(found, model.labels_, like=fitted.colours))],
         {"Data": dataset.data, "Result": ("maxima.csv", lambda: table)},
@@ -214,10 +222,8 @@ def maxima(fitted: Fitted, note: str = "") -> View:
             printed(f"maxima_table(model.maxima({starts}))"),
         ),
         maxima_facts(table),
+        warnings=missed_clusters(table, len(model.clusters_)),
         notes=[
-            f"**These starts miss {missed} of the {counted(count, 'cluster')}**, since the paper's "
-            "priors slide to the tightest groups. The result finds the others from further starts, "
-            "among what is left." * bool(missed),
             "Every start climbs to a local maximum of $f$, and many reach the same one. A maximum counts as "
             "significant if it belongs to a cluster of the result. Those of one colour are merged into one "
             f"cluster, and the grey ones are dropped. {note}",

@@ -105,7 +105,7 @@ def epsilon_slider(largest: int) -> AutoSlider:
     stops = [f"1/{size}" for size in _SIZES if size <= max(largest, 2)]
 
     def describe(epsilon: float) -> str:
-        return f"so a cluster has at least {math.ceil(1 / epsilon - 1e-9):,} members"
+        return f"so a cluster's weight lies on {math.ceil(1 / epsilon - 1e-9):,} or more"
 
     return AutoSlider("ε (weight cap)", "epsilon", stops, help=EPSILON_HELP, describe=describe, highest=1)
 

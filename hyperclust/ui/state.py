@@ -39,12 +39,13 @@ NOWHERE = cast(DeltaGenerator, _Nowhere())
 
 @dataclass(eq=False)
 class Visitor:
-    """One browser tab's state. All but `token`, `applied`, `narrow` and `lasting` goes with the open page.
+    """One browser tab's state. All from `title` on goes with the open page.
 
     Attributes:
         token: The secret by which the browser asks for previews.
         applied: The number of the last of the browser's actions that was carried out.
         narrow: Whether the screen is a phone's.
+        uploads: How many they have made. A new one ends any zoom.
         lasting: Settings and uploads. See `kept`.
         title: The open page.
         is_heavy: Whether its work is too much to repeat under a moving slider.
@@ -57,6 +58,7 @@ class Visitor:
     token: str = field(default_factory=secrets.token_urlsafe)
     applied: int = 0
     narrow: bool = False
+    uploads: int = 0
     lasting: dict[str, Any] = field(default_factory=dict)
     title: str = ""
     is_heavy: bool = False

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from hyperclust.ui import settings
-from hyperclust.ui.state import counted, forget_results, is_preview, kept, plain
+from hyperclust.ui.state import counted, current_run, forget_results, is_preview, kept, plain
 
 MAX_LISTED = 6
 
@@ -59,6 +59,7 @@ def files(
             if context:  # Streamlit would keep its own copy of a replaced file until the visitor leaves.
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         shelf.turn += 1
+        current_run().visitor.uploads += 1
         settings.of_page().refusals.clear()
 
     def remove(names: list[str]) -> None:

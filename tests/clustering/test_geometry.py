@@ -113,7 +113,7 @@ def test_exact_vertical_lines_are_found_and_the_rows_of_a_pixel_grid_are_not():
 def test_a_thick_stroke_is_one_line_and_two_that_nearly_coincide_are_two():
     rng = np.random.default_rng(0)
     along = rng.uniform(-1, 1, 200)
-    assert set(labels("line", np.column_stack([along, rng.uniform(-0.03, 0.03, 200)]))) == {0}
+    assert set(labels("line", np.column_stack([along, along / 2 + rng.uniform(-0.03, 0.03, 200)]))) == {0}
     slopes = np.repeat([0.04, -0.04], 100)
     crossing = np.column_stack([along, slopes * along + rng.normal(0, 0.008, 200)])
     assert f_measure((slopes > 0).astype(int), labels("line", crossing)) > 0.85

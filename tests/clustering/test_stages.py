@@ -53,7 +53,7 @@ def best_overlap(members, truth):
 
 
 def first_candidate(background):
-    ascent = Ascent.chosen(background)
+    ascent = Ascent.for_hypotheses(background)
     for hypothesis in chain.from_iterable(background.propose()):
         candidate = background.grow(hypothesis, ascent and ascent(background, hypothesis))
         if candidate and candidate.significance > 0:
@@ -73,7 +73,7 @@ def test_a_hypothesis_grows_into_a_true_cluster_without_being_kept(case):
 
 def test_a_round_keeps_each_cluster_once(case):
     background, truth = case
-    ascent = Ascent.chosen(background)
+    ascent = Ascent.for_hypotheses(background)
     for hypotheses in background.propose():
         run_round(background, hypotheses, ascent)
     keep_significant(background, 0)

@@ -36,8 +36,8 @@ def test_edits_stay_with_their_points_as_the_scene_changes_and_are_reproduced(vi
     assert places(visit("Lines", **link)) == shown
 
 
-def test_a_new_seed_drops_the_edits_and_a_bad_edit_is_named(visit):
-    assert visit("Lines?edits=3+4").set(seed=1).link["edits"] == ""
+def test_a_look_at_another_source_keeps_the_edits_and_a_bad_edit_is_named(visit):
+    assert visit("Lines?edits=3+4").set(source="draw").set(source="generate").link["edits"] == "3 4"
     for edits in ("3_1", "3_1_99999", "-4", "x"):
         assert "not an edit" in visit(f"Lines?edits={edits}").text()
 

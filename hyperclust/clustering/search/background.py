@@ -119,6 +119,18 @@ class Background(ABC):
     def predictor(self, clusters: list[Candidate]) -> Predictor:
         """A picklable function from new rows to positions in `clusters`, or -1."""
 
+    def working_scale(self) -> tuple[Affinity, int] | None:
+        """If hypotheses are climbed in coordinates of the background's own: the affinity there, and 1/ε."""
+        return None
+
+    def unrefined_sigma(self, sigma: float) -> float:
+        """The σ_d for the methods that do not refine, given this search's."""
+        return sigma
+
+    def second_look(self) -> "Background | None":
+        """Another reading of the data, to search if this one gives nothing."""
+        return None
+
     def remove(self, candidate: Candidate) -> None:
         self.found.remove(candidate)
 

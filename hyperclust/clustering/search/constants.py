@@ -44,8 +44,20 @@ CORE_SHARE = 0.8
 THINNED = 30
 # In data larger than a round, an ascent ranges over so many points nearest its prior.
 NEARBY = 300
+# An ascent whose maximum is not reported ranges over only so many points besides its prior.
+SPARE = 4
 # A point this many times farther from the middle than the typical one is a stray.
 STRAY = 30
+# A column's unit is its range without one value in so many at each end.
+TRIMMED = 100
+# Where units differ by this factor, they may hide a level structure, and the user's own get a second look.
+UNEQUAL_UNITS = 2.0
+# Data is on a grid when this share of the values in every column repeats.
+COARSE = 0.9
+# Among more than so many distinct points, copies that most of them have are no evidence.
+PILES = 50
+# At most so many small dense places get a round of their own.
+HOTSPOTS = 12
 
 # ---- Points: growth
 
@@ -55,6 +67,9 @@ GROWTH_STEPS, GROWN, SETTLED = 20, 0.04, 0.012
 SLAB, SLAB_POINTS = 65, 60
 # A structure of about this significance may be a lucky sliver of a wider one, and is grown again.
 SLIVERS = (-4.0, 5.0)
+# Noise may grow along a structure of so many points, if that gains so many nats. It stays within this
+# factor of the noise at the middle.
+FLARED_POINTS, FLARE_PRICE, NARROWEST = 40, 5.0, 0.08
 # The background is counted out to this share of a structure's length, and to so many times its noise.
 SIDEBAND, SIDEBAND_NOISES = 0.2, 4
 # The density along a model is estimated from so many members, with a kernel that holds so many of them,
@@ -84,6 +99,11 @@ CLOSE, SURE_DEVIATIONS = 3.0, 1.5
 LOG_CHOICES = 3.0
 # With this share of the points and so nothing beside it, a structure must be this much more slender.
 ALONE, ALONE_SLENDERNESS = 0.8, 1.8
+# Points within so many times the noise of each other along a model are one clump, if they are this much
+# denser than those round them.
+CLUMP, CLUMP_CONTRAST = 3.0, 2.5
+# A level structure that fills its column is a cloud in other units, if that is likelier by so many nats.
+CLOUD_ODDS = 2.0
 
 # ---- Points: splitting and joining
 
@@ -96,8 +116,8 @@ UNLIKE = 0.002
 # What a further model must gain in log-likelihood: outright, and for each parameter.
 PRICE, PARAMETER_PRICE = 4.0, 1.5
 # And for each point, since no real surface is exact. Any bend makes two models side by side fit better,
-# so they pay more than two that run through one another; an elongated blob pays for each coordinate.
-MINGLED_PRICE, SIDE_BY_SIDE_PRICE, BLOB_PRICE = 0.02, 0.5, 0.12
+# so they pay more than two that run through one another.
+MINGLED_PRICE, SIDE_BY_SIDE_PRICE = 0.02, 0.5
 # How far behind the one model several unrefined ones may start, in nats for each parameter.
 HANDICAP = 2.0
 # Neighbours that explain this share of each other's residuals lie on a bend.
@@ -107,6 +127,38 @@ BENT = 0.3
 JOINING_REACH, CONTIGUOUS_REACH, JOINED_REACH = 5, 40, 2.5
 # The union must hold this share of each piece, and be at most so many times as noisy as the thinner.
 JOINED_SHARE, JOINED_NOISE = 0.8, 4
+
+# ---- Peaks
+
+# The density is estimated on so many points, from so many neighbours for each doubling of them, but so few
+# that so many groups could each hold their own.
+LANDSCAPE, NEIGHBOURS_PER_BIT, FEWEST_GROUPS = 12_000, 1.5, 5
+# The background is read at so many random places, from this quantile of their distances to the data.
+PROBES, EMPTIEST = 300, 0.85
+# A valley must be so many standard errors deep, and this share more of what the best of many reaches by
+# chance.
+VALLEY, VALLEY_GROWTH = 1.0, 0.8
+# Up to so many dimensions any chance narrowing of a hill is a pass. So one that keeps this share of its
+# peak's height above the background must be so many errors deeper.
+FEW_DIMENSIONS, HIGH_PASS, NARROW_VALLEY = 3.0, 0.45, 2.5
+# Hills of so many points are also compared along the line between them. Two normal laws pay so many nats,
+# and the dip between them must be this deep.
+COUNTED_POINTS, DIP_PRICE, DIP_CONTRAST = 15, 1.0, 2.2
+# A hill holds its own centre if that has this multiple of the neighbours that a typical member has.
+SOLID = 1.1
+# A peak must stand so many ripples higher than a valley is deep, since the background is itself estimated.
+ABOVE_FLOOR = 1.0
+# A hill's dense points stand this many times, and this many ripples, above the background.
+HILL_CONTRAST, HILL_RIPPLES = 4.0, 2.0
+# A point whose neighbours are this much farther than its neighbours' are is on a fringe.
+FRINGE = 1.8
+# A dense point reaches this share of its radius for each factor e by which that is under the background's,
+# between these shares.
+REACH, REACHES = 0.6, (0.3, 2.0)
+# Under a given σ_d, a point counts if its neighbours lie within this multiple of it.
+LOOSEST = 2.0
+# Unrefined, σ_d is this multiple of a cluster's root-mean-square radius.
+SPANNED = 4.0
 
 # ---- Starts from vertices
 
@@ -150,6 +202,14 @@ MAJORITY_ISOLATION, MAJORITY_RESIDUAL = -0.55, 0.02
 # Parts with a weaker bond than the first are two groups, and with a stronger one than the second are one.
 # More data explains more of any bond away, so both also stay under the third over √n.
 SPLIT_BOND, JOIN_BOND, BOND_BY_SIZE = 0.11, 0.18, 1.1
+# Other people's images leave at least this share of a face's energy unexplained, where its own leave under
+# 2%.
+STRANGER = 0.026
+# A row is near a group within this multiple of the members' own residual. Two groups are one person's if
+# their subspace leaves at most that multiple of what their own two leave.
+NEAR, ONE_PERSON = 6.0, 4.5
+# Beside a group with this share of the rows, the rest is too thin a background to vouch for it.
+LARGE_SHARE = 0.3
 # Two groups together are isolated too, so a set's isolation falls with this power of its size.
 SIZE_PENALTY = 0.6
 # The greedy order is followed for so many rows, and begun again from so many in its midst.
@@ -164,7 +224,8 @@ PRIOR_EDGES, CORE_STARTS = 12, 20
 # A set of between these shares of the vertices lifts the mean that it is compared with, so its closure
 # may vouch for it, at this discount.
 HALF_A_GRAPH, CLOSURE_DISCOUNT = (0.2, 0.6), 0.8
-# A set with this share of its tuples is no accident of hubs, and needs only this share of the closure.
-DENSE, DENSE_CLOSURE = 0.4, 0.25
-# In a graph this small even a clique may be chance, so a set this complete and this isolated counts.
+# Degrees are uneven if their variance is this many times their mean, beyond the usual spread.
+UNEVEN = 2.0
+# In a graph this small even a clique may be chance, so a set this complete and this isolated counts, if
+# the groups hold this share of its weight.
 SMALL_GRAPH, NEARLY = 60, 0.75

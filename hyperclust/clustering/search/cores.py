@@ -32,6 +32,12 @@ class Ascent:
         affinity, settings = background.affinity, background.settings
         return cls(affinity.with_sigma(settings.sigma or sigma or 1), settings.epsilon or 1 / size)
 
+    @classmethod
+    def for_hypotheses(cls, background: Background) -> Self | None:
+        """The ascent within the search's loop."""
+        working = background.working_scale()
+        return cls(working[0], 1 / working[1]) if working else cls.chosen(background)
+
     @property
     def size(self) -> int:
         """The fewest vertices in a prior."""
@@ -51,14 +57,16 @@ def give_cores(background: Background, ascent: Ascent) -> Iterator[Candidate]:
         if candidate.core is None:
             for hypothesis in background.within(candidate, ascent.size):
                 candidate.core = ascent(background, hypothesis)
-                if (
-                    is_held := candidate.core.score > 0
-                    and candidate.core.share_in(candidate.members) > 0.5 + 1e-9
-                ):
+                if _holds_core(candidate):
                     break
-            if candidate.core is None or (ascent.affinity.is_listed and not is_held):
+            if candidate.core is None or (ascent.affinity.is_listed and not _holds_core(candidate)):
                 continue
         yield candidate
+
+
+def _holds_core(candidate: Candidate) -> bool:
+    core = candidate.core
+    return bool(core and core.score > 0 and core.share_in(candidate.members) > 0.5 + 1e-9)
 
 
 def filled_up(cluster: Candidate, ascent: Ascent, settings: Settings) -> Candidate:

@@ -29,8 +29,23 @@ class Found:
 def search(affinity: Affinity, settings: Settings) -> Found:
     """Find the clusters of an affinity."""
     background = background_for(affinity, settings)
-    # Where only the clusters can tell σ_d, nothing can be maximized yet, and their cores come last.
-    ascent = Ascent.chosen(background)
+    ascent = explain(background)
+    if not background.found and (other := background.second_look()):
+        its_ascent = explain(other)
+        background, ascent = (other, its_ascent) if other.found else (background, ascent)
+    # Where only the clusters can tell σ_d, nothing could be maximized so far, and their cores come last.
+    final = Ascent.chosen(background)
+    assert final
+    while len(background.found) < (settings.n_clusters or 0) and add_doubtful(background, ascent or final):
+        pass
+    settings.progress(0.8, "Assigning points")
+    clusters = finish(background, final)
+    return Found(clusters, final, background.predictor(clusters))
+
+
+def explain(background: Background) -> Ascent | None:
+    """Run the rounds, and leave the significant candidates in `found`. Returns the ascent that was used."""
+    ascent = Ascent.for_hypotheses(background)
     for hypotheses in background.propose():
         run_round(background, hypotheses, ascent)
         keep_significant(background, background.provisional)
@@ -41,20 +56,17 @@ def search(affinity: Affinity, settings: Settings) -> Found:
     keep_significant(background, 0.0)
     if sum(candidate.standing for candidate in background.found) < background.least_total():
         keep_significant(background, np.inf)
-
-    ascent = ascent or Ascent.chosen(background)
-    assert ascent
-    while len(background.found) < (settings.n_clusters or 0) and add_doubtful(background, ascent):
-        pass
-    settings.progress(0.8, "Assigning points")
-    clusters = finish(background, ascent)
-    return Found(clusters, ascent, background.predictor(clusters))
+    return ascent
 
 
 def chosen_sigma(affinity: Affinity, settings: Settings) -> float:
-    """The σ_d that `search` would take, which for points is known before any cluster is."""
-    ascent = Ascent.chosen(background_for(affinity, settings)) or search(affinity, settings).ascent
-    return ascent.affinity.sigma or 1.0
+    """The σ_d for the methods that do not refine. For points it is known before any cluster is."""
+    background = background_for(affinity, settings)
+    if not background.scale():
+        explain(background)
+    ascent = Ascent.chosen(background)
+    assert ascent
+    return background.unrefined_sigma(ascent.affinity.sigma or 1.0)
 
 
 def run_round(

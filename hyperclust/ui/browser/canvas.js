@@ -74,6 +74,7 @@ export function canvas(key) {
     plot,
     show(next, given) {
       [figure, options] = [next, given];
+      if (kept.uploads !== (kept.uploads = given.uploads)) kept.clear();
       const { height, meta } = figure.layout;
       const fills = given.fills && height >= SHORTEST_FITTED && height <= TALLEST_FITTED && !(phone.matches && meta === "stacked");
       box.classList.toggle("fills", fills);

@@ -54,7 +54,7 @@ export function player(root, message) {
       const change = frames[isDone || script.early.includes(index) ? beat : beat - 1].data[place];
       traces[index] = { ...traces[index], ...change, marker: { ...traces[index].marker, ...change.marker } };
     });
-    picture.show({ data: traces, layout }, { fills: data.fills });
+    picture.show({ data: traces, layout }, { fills: data.fills, uploads: data.uploads });
   }
 
   function seek(to, at = Infinity) {
@@ -96,12 +96,17 @@ export function player(root, message) {
 
   const faster = (way) => (speed.selectedIndex = Math.max(0, Math.min(speed.selectedIndex + way, SPEEDS.length - 1)));
 
-  // A key is the player's unless the control that has the focus has a use for it.
+  // A key is the player's, unless it moves a slider or the visitor has reached a control by the keyboard.
+  let isTabbing = document.activeElement.matches(":focus-visible");
+  listen("pointerdown", () => (isTabbing = false), ended.signal);
+  listen("keyup", (event) => event.key === " " && !isTabbing && event.preventDefault(), ended.signal);
   listen("keydown", (event) => {
     const { key, target, shiftKey } = event, isInside = root.contains(target);
-    const isTyped = target.closest("input:not([type=range]), textarea, select, [role=dialog], [role=menu]");
-    const isFree = isInside || !target.closest("input, [role=tab], [role=radio]");
-    const isPressed = target.closest("button:not([role=tab]), summary, a");
+    const isTyped = target.closest("input:not([type=range], [type=checkbox], [type=radio]), textarea, select, [role=dialog], [role=menu]");
+    isTabbing ||= key === "Tab";
+    const isIdle = !isTabbing && !target.matches("[type=range]");
+    const isFree = isInside || isIdle || !target.closest("input, [role=tab], [role=radio]");
+    const isPressed = !isIdle && target.closest("button:not([role=tab]), [type=checkbox], summary, a");
     const move = shiftKey ? stepLine : step;
     const action = {
       " ": !isPressed && (() => toggle.click()),
@@ -115,6 +120,7 @@ export function player(root, message) {
     }[key];
     if (!action || isTyped || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
+    event.stopPropagation();
     action();
   }, ended.signal);
 

@@ -99,7 +99,7 @@ function stabilityCurve() {
     const line = heights.map(([x, height]) => `${(100 * x).toFixed(1)},${(20 - (19 * height) / top).toFixed(1)}`);
     drawing.innerHTML = `<svg viewBox="0 0 100 20" preserveAspectRatio="none">
       <polygon points="0,20 ${line.join(" ")} 100,20"/><polyline points="${line.join(" ")}"/></svg>`;
-    drawing.append(element("span", {}, curve.measure === "F" ? "F" : `${curve.measure} ≤ ${top}`));
+    drawing.append(element("span", {}, curve.measure === "F" ? "F" : `${curve.measure}, up to ${top}`));
     drawing.dataset.heights = JSON.stringify(heights.map(([x, height]) => [stops[Math.round(x * (stops.length - 1))], height]));
     drawing.classList.remove("stale");
   }

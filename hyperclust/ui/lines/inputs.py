@@ -111,7 +111,6 @@ def _scene(affinity: str, shape: str, is_drawn: bool) -> tuple[Dataset, Indices]
             f"{arguments})\n"
             "points, labels = scene.points, scene.labels"
         )
-    settings.reset_with((shape, is_drawn, seed), "edits")
     edits = hands.read_edits() if points.shape[1] == 2 else ""
     if edits:
         shuffled = "" if is_drawn else f", shuffling(len(points), {seed})"

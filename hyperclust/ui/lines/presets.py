@@ -18,6 +18,7 @@ PRESETS = {
         "The count is found too.", {"count": 8, "points": 60, "outliers": 500, "noise": 0.005}
     ),
     "Circles": Preset("Any three points lie on a circle, so four vote.", {"shape": "circles", "points": 50}),
+    "Blobs": Preset("With pairs, k = 2, a cluster is any dense patch.", {"shape": "blobs", "points": 60}),
     "Planes": Preset("The same solver in space. Drag to turn it.", {"shape": "planes", "points": 80}),
     "Draw your own": Preset("Drag on the picture to add a third side.", {"source": "draw", "outliers": 30}),
     "Failure: drowned lines": Preset(

@@ -17,7 +17,7 @@ from hyperclust.ui.lines import hands
 from hyperclust.ui.lines.inputs import PointInputs
 from hyperclust.ui.view import View, printed, script
 
-TUPLES = {3: "Triplet", 4: "Quadruple"}
+TUPLES = {2: "Pair", 3: "Triplet", 4: "Quadruple"}
 
 
 def _fit(inputs: PointInputs) -> fitting.Fitted:
@@ -59,7 +59,7 @@ def result(inputs: PointInputs) -> View:
         figure["layout"]["legend"] |= {"orientation": "v", "x": 1.01, "y": 0.5, "yanchor": "middle"}
         figure["layout"]["margin"] |= {"t": 4, "r": 250}
     notes = [hint]
-    if model.clusters_ and inputs.is_flat:
+    if model.clusters_ and inputs.is_flat and hasattr(model.clusters_[0].model, "sketch"):
         notes.append(f"The band round each {kind_of(inputs.affinity).noun} reaches σ_d to either side.")
     return fitting.result(fitted, Chart("main", figure, pointer=pointer), notes=notes)
 
@@ -123,9 +123,8 @@ def weighed(inputs: PointInputs) -> View:
         facts,
         lead=lead,
         notes=[
-            f"A {name} is a hyperedge: $d$ is how far it is from lying on one "
-            f"{kind_of(inputs.affinity).noun}, and "
-            r"its vote weighs $w = \exp(-d^2/\sigma_d^2)$. *Agreeing* counts the points with $w$ over a "
+            f"A {name} is a hyperedge. {kind_of(inputs.affinity).about} $d$ is how far it is from agreeing, "
+            r"and its vote weighs $w = \exp(-d^2/\sigma_d^2)$. *Agreeing* counts the points with $w$ over a "
             "half. Pick points of one cluster, and the rest of it lights up; pick two that are close, and "
             "nearly all do."
         ],

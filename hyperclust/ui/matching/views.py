@@ -235,6 +235,7 @@ def played(inputs: MatchingInputs) -> View:
         lambda start, prior: problem.trace(affinity, cap, start, prior),
         lambda: problem.maxima(affinity, cap),
         int,
+        0,
         code,
         "problem.trace(affinity, cap, {start}, {prior})",
         "problem.maxima(affinity, cap)",

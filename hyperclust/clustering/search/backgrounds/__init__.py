@@ -8,6 +8,7 @@ from hyperclust.clustering.search.background import Background, Settings
 # Each loads on first use.
 BACKGROUNDS = {
     "points": "points.background:PointBackground",
+    "peaks": "peaks.background:PeakBackground",
     "gaps": "gaps:GapBackground",
     "subspaces": "spans:SubspaceBackground",
     "spans": "spans:SpanBackground",

@@ -1,10 +1,10 @@
-"""A group of a given (hyper)graph is significant when it holds more weight than a shuffle would give it."""
+"""A group of a given (hyper)graph is significant when it holds more weight than its degrees explain."""
 
 from collections.abc import Iterator
 from math import comb, log
 
 import numpy as np
-from scipy.special import gammaln, logsumexp, rel_entr
+from scipy.special import gammaln, kl_div, logsumexp, rel_entr
 
 from hyperclust.affinities.precomputed import ExplicitAffinity
 from hyperclust.arrays import Floats, Indices, Mask
@@ -20,7 +20,7 @@ class LinkBackground(VertexBackground):
 
     A hyperedge's *strength* is −log of the share of all tuples that are heavier, so that only the
     order of the weights matters. A vertex's *links* to a set are the strengths of the hyperedges that
-    join it to k − 1 members.
+    join it to k − 1 members. Isolated vertices count for nothing.
     """
 
     affinity: ExplicitAffinity
@@ -28,7 +28,8 @@ class LinkBackground(VertexBackground):
     def __init__(self, affinity: ExplicitAffinity, settings: Settings) -> None:
         super().__init__(affinity, settings)
         self.smallest = self.order
-        n_tuples = float(max(1, comb(self.n, self.order)))
+        self._size = int(np.count_nonzero(np.diff(affinity.starts)))
+        n_tuples = float(max(1, comb(self._size, self.order)))
         _, level, counts = np.unique(-affinity.edge_weights, return_inverse=True, return_counts=True)
         values = -np.log((counts.cumsum() - counts / 2) / n_tuples)
         mean, square = counts @ values / n_tuples, counts @ values**2 / n_tuples
@@ -41,7 +42,7 @@ class LinkBackground(VertexBackground):
             affinity.edges.ravel(), self._strengths.repeat(self.order), self.n
         ).astype(float)
         self._volume = float(self._degrees.sum())
-        self._n_tuples, self._n_free = n_tuples, self.n
+        self._n_tuples, self._n_free, self._small = n_tuples, self._size, set[Candidate]()
         if mean:
             self._rates = self._background = _rate_function(values, counts / n_tuples)
 
@@ -89,20 +90,51 @@ class LinkBackground(VertexBackground):
                 members, significance, merit = settled, significances[-1], merits[-1]
         # The share of a vertex's strength that stays in the group.
         fit = link_kernels.links(*self._graph, members)[members] / self._degrees[members]
-        return Candidate(members, fit, float(significance) / log(10), merit=float(merit))
+        # What counts only because the graph is small must wait for `join`.
+        is_sure = significance > 0 and self._outdoes_its_hyperedges(members)
+        if not is_sure and self._size > constants.SMALL_GRAPH:
+            return None
+        candidate = Candidate(members, fit, max(float(significance), 0) / log(10), merit=float(merit))
+        self._small.update([] if is_sure else [candidate])
+        return candidate
+
+    def join(self) -> None:
+        """Groups too small to be significant stand only if, with the others, they hold most of the graph."""
+        if doubtful := [candidate for candidate in self.found if candidate in self._small]:
+            held = sum(
+                link_kernels.links(*self._graph, each.members)[each.members].sum() for each in self.found
+            )
+            for candidate in doubtful if held < constants.NEARLY * self._volume else ():
+                self.remove(candidate)
+
+    def _outdoes_its_hyperedges(self, members: Indices) -> bool:
+        """The subsets of one large hyperedge are one observation. So the hyperedges as given must vouch too.
+
+        Each vertex of a hyperedge after its first member is a trial, which falls in the set by its degree.
+        """
+        if (graph := self.affinity.unspread) is None:
+            return True
+        sizes, weights = graph.sizes, graph.weights / graph.weights.mean()
+        overlaps = np.add.reduceat(np.isin(graph.vertices, members).astype(float), graph.offsets[:-1])
+        share = overlaps @ weights / (sizes @ weights)
+        seen, expected = (
+            weights @ each / np.mean(weights**2)
+            for each in (np.maximum(overlaps - 1, 0), sizes * share - 1 + (1 - share) ** sizes)
+        )
+        return bool(seen > expected and kl_div(seen, expected) > _log_comb(self._size, len(members)))
 
     def _greedy(self, seed: Indices, limit: int) -> tuple[Indices, Floats, Indices]:
         return link_kernels.greedy_order(*self._graph, self._degrees, self.free, seed, limit)
 
     def _update_background(self) -> None:
         """Leave out the tuples among explained vertices, so that strong groups do not hide weak ones."""
-        free, n_free = self.free, int(np.count_nonzero(self.free))
+        free, n_free = self.free, int(np.count_nonzero(self.free & (self._degrees > 0)))
         if not 0 < n_free < 0.9 * self._n_free:
             return
         self._n_free = n_free
         strengths = self._strengths[free[self.affinity.edges].any(axis=1)]
         if len(strengths):
-            n_tuples = self._n_tuples - comb(self.n - n_free, self.order)
+            n_tuples = self._n_tuples - comb(self._size - n_free, self.order)
             self._background = _rate_function(strengths, np.full(len(strengths), 1 / n_tuples))
 
     def _best_prefix(self, seed: Indices) -> tuple[Indices, float, float] | None:
@@ -111,12 +143,12 @@ class LinkBackground(VertexBackground):
             return None
         length = constants.FIRST_ORDER
         while length <= constants.LONGEST_ORDER:
-            limit = min(length + len(seed), self.n)
+            limit = min(length + len(seed), self._size)
             ranked, inner, counts = self._greedy(seed, limit)
             significances, merits = self._assess(ranked, inner, counts)
             cut = int(merits.argmax())
             found = np.isfinite(merits[cut])
-            if len(ranked) < limit or limit == self.n or (found and 3 * cut < limit):
+            if len(ranked) < limit or limit == self._size or (found and 3 * cut < limit):
                 break
             length *= 4
         return (np.sort(ranked[: cut + 1]), significances[cut], merits[cut]) if found else None
@@ -128,13 +160,12 @@ class LinkBackground(VertexBackground):
         density = inner / tuples
         # Chernoff's bound on the chance that this one set is so heavy.
         surprise = tuples * np.interp(density, *self._rates)
-        naming = _log_comb(self.n, sizes)
+        naming = _log_comb(self._size, sizes)
         novelty = self.free[ranked].cumsum() / sizes
         beyond_background = np.where(
             novelty >= constants.NEARLY, tuples * np.interp(density, *self._background), 0
         )
 
-        # Hubs meet by their degrees alone, so the share of strength kept inside must be high as well.
         volumes = self._degrees[ranked].cumsum()
         kept = np.minimum(self.order * inner / volumes, 1)
         by_degree = ((volumes / self._volume) * (1 - 1 / sizes)).clip(1e-9, 1 - 1e-9) ** (self.order - 1)
@@ -143,33 +174,53 @@ class LinkBackground(VertexBackground):
         # About half a graph lifts the very mean that it is compared with, but its closure still shows it.
         low, high = constants.HALF_A_GRAPH
         apart = np.where(
-            (low * self.n <= sizes) & (sizes <= high * self.n), constants.CLOSURE_DISCOUNT * closure, 0
+            (low * self._size <= sizes) & (sizes <= high * self._size),
+            constants.CLOSURE_DISCOUNT * closure,
+            0,
         )
-        significance = np.max([surprise, beyond_background, apart], axis=0) - naming - log(self.n)
+        # Hubs meet by their degrees alone.
+        pull, expected = self._pull(ranked, inner), tuples * self._mean
+        explained = np.where(inner > pull * expected, inner * np.log(pull) - expected * (pull - 1), np.inf)
+        unexplained = np.maximum(surprise, beyond_background) - np.where(pull > 1, explained, 0)
+        # The appetites of a large set show in its own degrees, which then differ more than counts do.
+        squares, means = np.square(self._degrees[ranked]).cumsum() / sizes, volumes / sizes
+        is_uneven = squares - means**2 > constants.UNEVEN * means + (constants.SPREAD * means) ** 2
+        unexplained = np.where(is_uneven, np.minimum(unexplained, closure + naming / 2), unexplained)
+        significance = np.maximum(unexplained, apart) - naming - log(self._size)
 
-        needed = np.where(counts > constants.DENSE * tuples, constants.DENSE_CLOSURE * naming, naming)
-        counted = (significance > 0) & (closure > needed)
+        counted = significance > 0
         merit = ((surprise + closure) / 2 - naming) / sizes
-        if self.n <= constants.SMALL_GRAPH:
+        if self._size <= constants.SMALL_GRAPH:
             complete = counts >= constants.NEARLY * tuples
-            if len(ranked) == self.n:
+            if len(ranked) == self._size:
                 # All the vertices are one group only if they are all joined alike.
                 weights = self.affinity.edge_weights
                 complete[-1] = complete[-1] and 2 * weights.min() >= weights.max()
-            obvious = (
-                complete
-                & (sizes >= self.order + (self.n > 4 * self.order))
-                & (kept >= constants.NEARLY)
-                & ~counted
+            counted |= (
+                complete & (sizes >= self.order + (self._size > 4 * self.order)) & (kept >= constants.NEARLY)
             )
-            significance, counted = np.where(obvious, surprise, significance), counted | obvious
         return significance, np.where(counted & (sizes >= self.order) & (novelty >= 0.5), merit, -np.inf)
+
+    def _pull(self, ranked: Indices, inner: Floats) -> Floats:
+        """For each prefix: how many times the mean weight its tuples would have by their vertices' appetites.
+
+        A community raises its own degrees, so appetites are read from the hyperedges that leave it. They are
+        drawn towards the mean as far as the degrees, within the set and without, vary no more than counts do.
+        """
+        n, degrees, mean = self._size, self._degrees[ranked], self._volume / self._size
+        sizes, volumes = np.arange(1, len(ranked) + 1), degrees.cumsum()
+        between = volumes**2 / sizes + (self._volume - volumes) ** 2 / np.maximum(n - sizes, 1)
+        # The shape of a gamma law for the appetites.
+        shape = mean**2 / np.maximum((self._degrees @ self._degrees - between) / n - mean, 1e-9 * mean)
+        leaving = np.maximum(volumes - self.order * inner, 0) / sizes
+        appetite = (shape + leaving) / (shape + mean * (1 - (volumes / self._volume) ** (self.order - 1)))
+        return np.maximum(appetite, 1) ** self.order
 
     def _settle(self, members: Indices) -> Indices:
         """Keep the vertices whose links are likelier to be a member's than an outsider's."""
         for _ in range(constants.ALTERNATIONS):
             size = len(members)
-            if not self.order < size < self.n:
+            if not self.order < size < self._size:
                 break
             links = link_kernels.links(*self._graph, members)
             near = np.flatnonzero(links)
@@ -182,7 +233,7 @@ class LinkBackground(VertexBackground):
             share = (volume / self._volume) ** (self.order - 1)
             kept = size * typical / volume
             by_degree = links[near] * log(kept / share) - self._degrees[near] * (kept - share)
-            odds = max(log((self.n - size) / size), 0)
+            odds = max(log((self._size - size) / size), 0)
             joins = np.minimum(uniform, by_degree) > odds
             stays = (uniform > -1) & (np.maximum(uniform, by_degree) > 0)
             settled = near[np.where(inside, stays, joins)]

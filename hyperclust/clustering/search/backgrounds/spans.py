@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, wraps
+from itertools import combinations
 from math import log, sqrt
 from typing import Any, TypeVar
 
@@ -94,7 +95,7 @@ class SpanBackground(SubspaceBackground):
         return heaviest_prior(self.affinity, vertex, size, np.sort(near))
 
     def group(self, seed: Indices) -> Candidate | None:
-        slots = np.unique(self._slots[seed])
+        slots: Indices = np.unique(self._slots[seed])
         allowed = self.free[self._rows]
         allowed[slots] = True
         best, isolation = self._cut(slots[[self._measure(slots)[1][slots].argmax()]], allowed)
@@ -112,14 +113,80 @@ class SpanBackground(SubspaceBackground):
             if settled is not None and len(part := self._smallest_part(settled)) < len(settled):
                 settled = self._settle(part)
             if settled is not None:
-                found = self._as_group(self._completed(settled))
+                slots = self._absorbing(self._completed(settled))
+                if len(slots) > constants.LARGE_SHARE * len(self._rows) and not self._is_set_apart(slots):
+                    continue
+                found = self._as_group(slots)
                 # Most of the data always has a wide margin over the rest, so it must show more.
                 is_tight = np.median(found.fit) > -log(constants.MAJORITY_RESIDUAL) / 2
                 if 2 * len(found.members) <= self.n or found.merit > constants.MAJORITY_ISOLATION or is_tight:
                     return found
+        # With few other rows there is little to be tied against, but a tight group still stands apart.
+        tight = self._smallest_part(self._absorbing(np.unique(self._slots[seed])))
+        if (
+            len(tight) > self.smallest
+            and self._own_residual(tight) < constants.MAJORITY_RESIDUAL
+            and self.free[self._rows[tight]].all()
+        ):
+            return self._as_group(tight)
         # A group too large for a greedy order, or with nothing outside it, shows in its spectrum instead.
         group = super().group(seed) if self.is_flat(seed) else None
-        return group if group and self.is_flat(group.members) else None
+        is_group = (
+            group
+            and self.is_flat(group.members)
+            and self._is_set_apart(np.unique(self._slots[group.members]))
+        )
+        return group if is_group else None
+
+    def join(self) -> None:
+        """One person's images may come as two groups, lit from the left and from the right."""
+        while pair := next((pair for pair in combinations(self.found, 2) if self._are_one(*pair)), None):
+            for part in pair:
+                self.remove(part)
+            slots = np.unique(self._slots[np.append(pair[0].members, pair[1].members)])
+            whole = self._as_group(self._absorbing(slots))
+            whole.merit = np.inf
+            self.merge(whole)
+
+    def _are_one(self, first: Candidate, second: Candidate) -> bool:
+        """Whether two spans meet as two people's do not, and one subspace fits both nearly as well."""
+        parts, dimension = (
+            [self._rows[np.unique(self._slots[each.members])] for each in (first, second)],
+            self.order - 1,
+        )
+        gram = self.affinity.gram
+        assert gram is not None
+        spectra = [np.linalg.eigh(gram[np.ix_(rows, rows)]) for rows in parts]
+        left, right = (
+            vectors[:, -dimension:] / np.sqrt(values[-dimension:].clip(1e-12)) for values, vectors in spectra
+        )
+        if 1 - np.linalg.norm(left.T @ gram[np.ix_(*parts)] @ right, 2) ** 2 > constants.STRANGER:
+            return False
+        both, apart = np.union1d(*parts), np.concatenate([values[:-dimension] for values, _ in spectra])
+        return bool(
+            np.linalg.eigvalsh(gram[np.ix_(both, both)])[:-dimension].mean()
+            < constants.ONE_PERSON * apart.mean()
+        )
+
+    def _own_residual(self, slots: Indices) -> float:
+        return float(np.median(span_algebra.conditional(self._gram, slots)[slots]))
+
+    def _absorbing(self, slots: Indices) -> Indices:
+        """With the free rows that the group explains nearly as its own, and better than any stranger."""
+        for _ in range(constants.ALTERNATIONS):
+            distances = span_algebra.conditional(self._gram, slots)
+            reach = min(constants.NEAR * float(np.median(distances[slots])), constants.STRANGER)
+            larger = np.union1d(slots, np.flatnonzero((distances < reach) & self.free[self._rows]))
+            if len(larger) == len(slots):
+                break
+            slots = larger
+        return slots
+
+    def _is_set_apart(self, slots: Indices) -> bool:
+        """Whether it explains its own rows as no set of strangers would, or much better than the others."""
+        distances = span_algebra.conditional(self._gram, slots)
+        own, others = np.median(distances[slots]), np.delete(distances, slots)
+        return bool(own < constants.STRANGER or (len(others) and np.median(others) > constants.NEAR * own))
 
     def _greedy(self, first: Indices, allowed: Mask, limit: int) -> tuple[Indices, Floats]:
         limit = min(limit, len(self._rows))
@@ -243,6 +310,10 @@ class SpanBackground(SubspaceBackground):
         return slots if holds else None
 
     def _as_group(self, slots: Indices) -> Candidate:
+        if len(slots) == len(self._rows):  # Nothing is outside, so the margin is over a stranger's residual.
+            distances = span_algebra.conditional(self._gram, slots)
+            margin = float(np.log10(constants.STRANGER / distances).clip(min=0).sum())
+            return Candidate(np.arange(self.n), -np.log(distances[self._slots]) / 2, margin, merit=np.inf)
         _, margins, distances = self._measure(slots)
         members = np.flatnonzero(np.isin(self._slots, slots))
         fit = -np.log(distances[self._slots[members]]) / 2

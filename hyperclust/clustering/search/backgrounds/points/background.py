@@ -1,18 +1,21 @@
 """The search's stages for points near a geometric model."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from hyperclust.affinities.base import BLOCK, Affinity
+from hyperclust.affinities.base import Affinity
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.search import constants
 from hyperclust.clustering.search.background import Background, Candidate, Hypothesis, Predictor, Settings
 from hyperclust.clustering.search.backgrounds.points import sampling
-from hyperclust.clustering.search.backgrounds.points.growth import Profile
+from hyperclust.clustering.search.backgrounds.points.claims import Claim, LikeliestStructure
+from hyperclust.clustering.search.backgrounds.points.gauge import Gauge
+from hyperclust.clustering.search.backgrounds.points.hotspots import hotspots
 from hyperclust.clustering.search.backgrounds.points.hypotheses import (
     MIN_CONTRAST,
     Band,
@@ -21,39 +24,65 @@ from hyperclust.clustering.search.backgrounds.points.hypotheses import (
 )
 from hyperclust.clustering.search.backgrounds.points.mixture import Mixture
 from hyperclust.clustering.search.backgrounds.points.splitting import Splitter
-from hyperclust.clustering.selection import best_claims
 from hyperclust.solver.ascent import Maximum
-from hyperclust.threads import map_blocks
 
 
 class PointBackground(Background):
-    """An even density, measured in the sidebands of each structure."""
+    """An even density, measured in the sidebands of each structure. The search works in a `Gauge`."""
 
     affinity: GeometricAffinity
     provisional = constants.PROVISIONAL
 
-    def __init__(self, affinity: GeometricAffinity, settings: Settings) -> None:
+    def __init__(self, affinity: GeometricAffinity, settings: Settings, *, is_unscaled: bool = False) -> None:
         super().__init__(affinity, settings)
-        self._distinct = sampling.fair_sample(affinity.columns, constants.FITTED)
+        self._gauge = Gauge.of(affinity, rescale=affinity.any_units and not is_unscaled)
+        self._working, self._distinct = self._gauge.working, self._gauge.sample
         self._first = self._distinct[: constants.SEARCHED]
-        self._least_noise = sampling.least_noise(affinity, affinity.take(self._first))
-        self._mixture = Mixture(affinity, self._first, self._least_noise, self.found)
+        self._least_noise = sampling.least_noise(
+            affinity.origin / self._gauge.units, self._working.take(self._first)
+        )
+        self._mixture = Mixture(self._working, self._first, self._least_noise, self.found, is_unscaled)
         self._set_aside: list[Band] = []
-        self._profiles: dict[Candidate, Profile] = {}
+        self._claims: dict[Candidate, Claim] = {}
+
+    def second_look(self) -> Background | None:
+        """Scaling turns a lone level line into a cloud, so the user's units are tried too."""
+        units = self._gauge.units
+        if units.max() < constants.UNEQUAL_UNITS * units.min():
+            return None
+        return PointBackground(self.affinity, self.settings, is_unscaled=True)
 
     @cached_property
     def _first_round(self) -> Shortlist | None:
-        return shortlist(self.affinity, self._first, self._least_noise, self.settings)
+        return shortlist(self._working, self._first, self._least_noise, self.settings)
+
+    @cached_property
+    def _first_bands(self) -> list[Band]:
+        return self._first_round.distinct() if self._first_round else []
 
     def scale(self) -> tuple[float, int]:
+        gauge = self._gauge
+        return self._scale(
+            [
+                band.width * gauge.magnification(band.model, self._first[band.inside])
+                for band in self._first_bands
+            ],
+            gauge.units.min(),
+        )
+
+    def working_scale(self) -> tuple[Affinity, int]:
+        sigma, size = self._scale([band.width for band in self._first_bands], 1)
+        return self._working.with_sigma(sigma), size
+
+    def _scale(self, widths: list[float], unit: float) -> tuple[float, int]:
         """σ_d is the median width of the first bands, and the smallest of them can fill a core."""
-        affinity, bands = self.affinity, self._first_round.distinct() if self._first_round else []
-        largest = min(affinity.core_size, len(self._first))
-        if not bands:
-            return max(sampling.radius(affinity.take(self._first)) / 50, 2 * self._least_noise), largest
-        size = round(constants.CORE_SHARE * min(band.excess for band in bands)) + affinity.order - 1
-        sigma = sorted(band.width for band in bands)[(len(bands) - 1) // 2]
-        return float(sigma), min(max(size, affinity.order + 1), largest)
+        order, largest = self.affinity.order, min(self.affinity.core_size, len(self._first))
+        if not widths:
+            return unit * max(
+                sampling.radius(self._working.take(self._first)) / 50, 2 * self._least_noise
+            ), largest
+        size = round(constants.CORE_SHARE * min(band.excess for band in self._first_bands)) + order - 1
+        return float(sorted(widths)[(len(widths) - 1) // 2]), min(max(size, order + 1), largest)
 
     def propose(self) -> Iterator[Iterable[Hypothesis]]:
         yield from self._rounds(self._first_round)
@@ -62,6 +91,17 @@ class PointBackground(Background):
             self._mixture.refit()
             for _ in range(min(constants.TRIES, 1 + self.affinity.n_vertices // constants.POINTS_PER_TRY)):
                 yield from self._rounds(self._among_unexplained())
+            yield self._in_hotspots()
+
+    def _in_hotspots(self) -> Iterator[Hypothesis]:
+        """The best band among the points round each small dense place."""
+        free = self._mixture.sample[self._mixture.unexplained()]
+        if len(free) <= constants.SEARCHED or self.affinity.contiguous:
+            return
+        for near in islice(hotspots(self._working.take(free)), constants.HOTSPOTS):
+            models = shortlist(self._working, free[near], self._least_noise, self.settings)
+            if models and (band := models.best(everyone := np.ones(len(near), bool))):
+                yield replace(band.hypothesis(free[near], everyone), among=free[near])
 
     def doubtful(self) -> Iterable[Hypothesis]:
         return self._hypotheses(self._among_unexplained(lenient=True))
@@ -79,10 +119,10 @@ class PointBackground(Background):
     def _among_unexplained(self, lenient: bool = False) -> Shortlist | None:
         free = self._mixture.sample[self._mixture.unexplained()]
         for band in self._set_aside:
-            free = free[self._squared(band.model, free) > band.width**2]
+            free = free[_squared(self._working, band.model, free) > band.width**2]
         if len(free) > constants.SEARCHED:
             free = self.settings.rng.choice(free, constants.SEARCHED, replace=False)
-        return shortlist(self.affinity, free, self._least_noise, self.settings, lenient)
+        return shortlist(self._working, free, self._least_noise, self.settings, lenient)
 
     def _hypotheses(self, models: Shortlist | None) -> Iterator[Hypothesis]:
         """The best band among the points still free, again and again."""
@@ -105,7 +145,7 @@ class PointBackground(Background):
 
     def _stands_out(self, band: Band) -> bool:
         """Whether a band found among a few points stands out among all the unexplained."""
-        squared = self.affinity.squared_residuals(band.model[None], self._mixture.em.columns)[0]
+        squared = self._working.squared_residuals(band.model[None], self._mixture.em.columns)[0]
         squared = squared[self._mixture.unexplained()]
         inner, wide = (np.count_nonzero(squared < reach**2) for reach in (band.width, 4 * band.width))
         # A wide band's sidebands may lie half outside the cloud.
@@ -113,16 +153,16 @@ class PointBackground(Background):
 
     def prior(self, hypothesis: Hypothesis, affinity: Affinity, size: int) -> tuple[Indices, Indices]:
         """The inliers, and the points nearest the model: with its tuple they make the heaviest hyperedges."""
-        assert hypothesis.model is not None and affinity.sigma
+        assert hypothesis.model is not None and affinity.sigma and isinstance(affinity, GeometricAffinity)
         n, pool, inliers = affinity.n_vertices, self._first, hypothesis.inliers
         if hypothesis.among is not None:
             pool = hypothesis.among
-        elif self.settings.epsilon and (n > constants.SEARCHED or size > len(pool)):
+        elif size > len(pool) or (size > affinity.core_size and n > constants.SEARCHED):
             # A given ε speaks of the whole data, so a sample may hold too few of the cluster.
             pool, inliers = self.settings.rng.permutation(n), inliers[:0]
         elif len(self._distinct) > constants.SEARCHED:
             pool = np.append(pool, np.setdiff1d(inliers, pool))
-        distances = np.sqrt(np.fmin(self._squared(hypothesis.model, pool), 1e300))
+        distances = np.sqrt(np.fmin(_squared(affinity, hypothesis.model, pool), 1e300))
         # A support spreads over all that lies within σ_d, at a cost of its k-th power. So the ascent
         # ranges over only so many of those points, the first in the sample's random order.
         is_near = distances < constants.DOUBT * max(affinity.sigma, hypothesis.width)
@@ -133,22 +173,23 @@ class PointBackground(Background):
         nearest = pool[np.lexsort((distances, ~is_inlier))]
         size = max(size, int(is_inlier.sum()))
         count = len(pool) if n <= constants.SEARCHED else max(constants.NEARBY, 4 * size)
+        if affinity.columns is not self.affinity.columns:  # This maximum only starts the growth.
+            size = min(size, affinity.core_size)
+            count = size + constants.SPARE
         return np.sort(nearest[:size]), np.sort(nearest[:count])
 
     def grow(self, hypothesis: Hypothesis, core: Maximum | None) -> Candidate | None:
         assert hypothesis.model is not None and core
         model, width = hypothesis.model, hypothesis.width
-        # Vertices that a given ε or σ_d forces into the core must not tilt the model. On "auto" they
-        # may, which is how a chance sliver finds the faint structure that it lies in.
-        reach = 2 * width if self.settings.sigma or self.settings.epsilon else np.inf
-        inside = self._squared(model, core.support) < reach**2
-        if np.count_nonzero(inside) > self.affinity.order:
+        # The core may tilt the model, which is how a chance sliver finds the faint structure that it lies in.
+        if len(core.support) > self.affinity.order:
             weights = core.x * (core.rewards / (core.rewards.max() or 1) + 1e-9) ** 2
-            model = self.affinity.fit(self.affinity.take(core.support), weights * inside)
-        grown = self._mixture.grow(model, width)
+            model = self._working.fit(self._working.take(core.support), weights)
+        grown = self._mixture.grow(model, width, hypothesis.among)
         if grown and constants.SLIVERS[0] < grown.standing < constants.SLIVERS[1]:
-            grown = max(grown, self._mixture.grow(model, 4 * width) or grown, key=lambda each: each.standing)
-        if grown:
+            wider = self._mixture.grow(model, 4 * width, hypothesis.among)
+            grown = max(grown, wider or grown, key=lambda each: each.standing)
+        if grown and self._working is self.affinity and not (self.settings.sigma or self.settings.epsilon):
             grown.core = core
         return grown
 
@@ -177,7 +218,7 @@ class PointBackground(Background):
                 break
             if (whole := waiting.pop()) in self.found:
                 structure = mixture.structures[whole]
-                is_thick = structure.profile.noise > (self.settings.sigma or np.inf)
+                is_thick = bool(sigma := self.settings.sigma) and self._as_given(whole)[1] > (sigma or 0)
                 if split := Splitter(mixture.em, structure, mixture.peers(whole), lenient or is_thick).best(
                     self.settings.rng
                 ):
@@ -185,58 +226,39 @@ class PointBackground(Background):
                     waiting, divided = waiting + parts, divided or bool(parts)
         return divided
 
-    def within(self, candidate: Candidate, size: int) -> Iterator[Hypothesis]:
+    def _as_given(self, candidate: Candidate) -> tuple[Floats, float]:
+        """Its model, scaled but not dithered, and its noise in the user's units."""
         structure = self._mixture.structures[candidate]
         members, profile = self._mixture.sample[structure.members], structure.profile
-        candidate.members = np.sort(members)
+        model = self._gauge.undithered(profile.model, members)
+        return model, profile.noise * self._gauge.magnification(profile.model, members, undithered=model)
+
+    def within(self, candidate: Candidate, size: int) -> Iterator[Hypothesis]:
+        members = self._mixture.sample[self._mixture.structures[candidate].members]
+        candidate.members, (model, noise) = np.sort(members), self._as_given(candidate)
+        whole = Hypothesis(members, self._gauge.in_given_units(model), 2 * noise)
         if len(members):  # A doubtful structure may have lost them all to its rivals.
-            yield Hypothesis(members, profile.model, 2 * profile.noise)
+            yield whole
         if len(members) >= size:
-            yield Hypothesis(members, profile.model, 2 * profile.noise, members)
+            yield replace(whole, among=members)
 
     def assign(self, candidate: Candidate, tolerance: float | None) -> Candidate:
-        affinity, profile = (
-            self.affinity,
-            replace(self._mixture.structures[candidate].profile, tolerance=tolerance),
+        affinity, (model, noise) = self.affinity, self._as_given(candidate)
+        model = self._gauge.in_given_units(model)
+        claim = Claim(
+            affinity, self._gauge.units, self._mixture.structures[candidate].profile, model, tolerance
         )
-        members, fit = _claim(affinity, profile, affinity.columns, self.settings.n_threads)
-        model = (
-            affinity.describe(profile.model, affinity.take(members))
-            if len(members) >= affinity.order
-            else None
+        members, fit = claim(affinity.columns, self.settings.n_threads)
+        described = (
+            affinity.describe(model, affinity.take(members)) if len(members) >= affinity.order else None
         )
-        cluster = replace(candidate, members=members, fit=fit, model=model, noise=profile.noise)
-        self._profiles[cluster] = profile
+        cluster = replace(candidate, members=members, fit=fit, model=described, noise=noise)
+        self._claims[cluster] = claim
         return cluster
 
     def predictor(self, clusters: list[Candidate]) -> Predictor:
-        return LikeliestStructure(self.affinity, [self._profiles.get(cluster) for cluster in clusters])
-
-    def _squared(self, model: Floats, vertices: Indices) -> Floats:
-        return self.affinity.squared_residuals(model[None], self.affinity.take(vertices))[0]
+        return LikeliestStructure(self.affinity, [self._claims.get(cluster) for cluster in clusters])
 
 
-@dataclass(frozen=True, eq=False)
-class LikeliestStructure:
-    """Gives each new row to the structure under which it is likeliest, or -1 if that is the background."""
-
-    affinity: GeometricAffinity
-    profiles: list[Profile | None]
-
-    def __call__(self, rows: Floats) -> Indices:
-        columns, nothing = self.affinity.to_columns(rows), (np.zeros(0, np.int64), np.zeros(0))
-        claims = (
-            _claim(self.affinity, profile, columns, 1) if profile else nothing for profile in self.profiles
-        )
-        return best_claims(claims, len(rows))
-
-
-def _claim(
-    affinity: GeometricAffinity, profile: Profile, columns: Floats, n_threads: int
-) -> tuple[Indices, Floats]:
-    def claim_block(block: slice) -> tuple[Indices, Floats]:
-        members, fit = profile.claim(affinity, np.ascontiguousarray(columns[:, block]))
-        return members + block.start, fit
-
-    members, fits = zip(*map_blocks(claim_block, columns.shape[1], BLOCK // 2, n_threads), strict=True)
-    return np.concatenate(members), np.concatenate(fits)
+def _squared(affinity: GeometricAffinity, model: Floats, vertices: Indices) -> Floats:
+    return affinity.squared_residuals(model[None], affinity.take(vertices))[0]

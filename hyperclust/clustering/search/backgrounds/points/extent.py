@@ -32,8 +32,6 @@ class Extent:
 
     def presence(self, positions: Floats, near: Indices) -> Floats:
         """About 1 within the structure and 0 away from it, at the `near` positions."""
-        if not len(positions):
-            return np.ones(len(near))
         return kernel_sums(positions, near, self.anchors, self.masses, self.bandwidth)
 
 
@@ -43,8 +41,6 @@ def estimate_extent(
     """Widen or narrow the kernel until it holds a set mass around a typical member; None if it holds none."""
     # The sample is in random order, so its first members are a fair few.
     anchors, masses = positions.take(members[: constants.ANCHORS], axis=1), share[: constants.ANCHORS]
-    if not dimension:
-        return Extent(anchors, masses, 1.0, 1.0)
     total = masses.sum()
     wanted = min(0.4 * total, constants.KERNEL_MASS + total / constants.KERNEL_SHARE)
     if earlier:

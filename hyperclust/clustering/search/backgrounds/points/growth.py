@@ -17,6 +17,7 @@ from hyperclust.clustering.search import constants
 from hyperclust.clustering.search.backgrounds.points import density
 from hyperclust.clustering.search.backgrounds.points.density import dot, log_ball, log_student_peak
 from hyperclust.clustering.search.backgrounds.points.extent import Extent, estimate_extent, find_ends, trimmed
+from hyperclust.clustering.search.backgrounds.points.flare import Flare, estimate_flare
 from hyperclust.clustering.search.backgrounds.points.similarity import Traits, pooled_noise
 
 
@@ -31,7 +32,7 @@ class Profile:
         ends: For a segment, its lowest and highest position.
         log_peak: The log density on the model at full presence.
         log_background: The log density of the background.
-        tolerance: If given, the offset within which a point is a member, in place of its odds.
+        flare: How the noise grows along it, if it does. Offsets are then measured in the local noise.
     """
 
     model: Floats
@@ -41,36 +42,52 @@ class Profile:
     ends: tuple[float, float] | None
     log_peak: float
     log_background: float
-    tolerance: float | None = None
+    flare: Flare | None = None
 
-    def claim(self, affinity: GeometricAffinity, columns: Floats) -> tuple[Indices, Floats]:
-        """The points likelier to be the structure's than background, and their log densities."""
+    def claim(
+        self, affinity: GeometricAffinity, columns: Floats, misses: Floats | None = None
+    ) -> tuple[Indices, Floats]:
+        """The points likelier to be the structure's than background, and their log densities.
+
+        Under a tolerance, `misses` holds each point's distance to the model in units of it.
+        """
         tail, codimension, least = affinity.tail, affinity.codimension, self.log_background
-        widest = tail * (exp(min(600, 2 * (self.log_peak - least) / (tail + codimension))) - 1)
         positions, offsets = affinity.chart(self.model, columns)
-        reach = (
-            constants.SLACK * self.tolerance
-            if self.tolerance
-            else min(self.reach, self.noise * sqrt(max(widest, 0)))
-        )
-        near, squared = density.within(offsets, reach)
+        stretch = _stretch(self.flare, positions, offsets)
+        if misses is None:
+            narrowest = codimension * log(constants.NARROWEST) if self.flare else 0
+            widest = tail * (
+                exp(min(600, 2 * (self.log_peak - narrowest - least) / (tail + codimension))) - 1
+            )
+            near, squared = density.within(offsets, min(self.reach, self.noise * sqrt(max(widest, 0))))
+        else:
+            near = np.flatnonzero(misses < constants.SLACK)
+            squared = np.square(offsets[:, near]).sum(axis=0)
         presence = self.extent.presence(positions, near)
         if self.ends:
             presence = trimmed(presence, positions[0].take(near), self.ends)
         across = density.log_across(squared, self.log_peak, self.noise, tail, codimension)
+        if stretch is not None:
+            across -= codimension * np.log(stretch[near])
         log_own = density.log_along(across, presence, affinity.faint)
         claimed = log_own > least
-        if self.tolerance:
+        if misses is not None:
             # Within the tolerance only the extent is left to judge: as if the point lay on the model.
-            claimed |= (squared < self.tolerance * self.tolerance) & (
-                log_own - across + self.log_peak > least
-            )
+            claimed |= (misses[near] < 1) & (log_own - across + self.log_peak > least)
         return near[claimed], log_own[claimed]
+
+
+def _stretch(flare: Flare | None, positions: Floats, offsets: Floats) -> Floats | None:
+    """The local noise over the middle's, by which the offsets are divided in place."""
+    if flare is None:
+        return None
+    offsets /= (stretch := flare.at(positions))
+    return stretch
 
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """A profile, and how it stands on a sample. The arrays but `offsets` cover the `near` points only.
+    """A profile, and how it stands on a sample. The arrays after `offsets` cover the `near` points only.
 
     Attributes:
         length: The extent's measure, as the side of a cube.
@@ -82,6 +99,7 @@ class Structure:
 
     profile: Profile
     length: float
+    positions: Floats
     offsets: Floats
     near: Indices
     squared: Floats
@@ -113,12 +131,16 @@ class Rivals:
 
 @dataclass(frozen=True, eq=False)
 class MixtureFit:
-    """Fits structures to one sample of the vertices. None means that too little is left of one."""
+    """Fits structures to one sample of the vertices. None means that too little is left of one.
+
+    `is_unscaled` says that the columns, which may be in any units, have been left in the user's.
+    """
 
     affinity: GeometricAffinity
     sample: Indices
     columns: Floats
     least_noise: float
+    is_unscaled: bool = False
 
     def refit(self, structure: Structure, rivals: Rivals) -> Structure | None:
         """One step from a structure's present shares."""
@@ -127,6 +149,8 @@ class MixtureFit:
         profile, real = structure.profile, np.flatnonzero(structure.share > 0.02)
         members, share = structure.near[real], structure.share[real]
         weights = share * self.robust_weights(structure.squared[real], profile.noise)
+        if profile.flare:
+            weights /= profile.flare.at(structure.positions.take(members, axis=1)) ** 2
         model = self.affinity.refit(profile.model, self.columns.take(members, axis=1), weights)
         return self.weigh(model, members, share, profile.noise, rivals, profile)
 
@@ -145,17 +169,24 @@ class MixtureFit:
         if size < affinity.order - 0.5:
             return None
         positions, offsets = affinity.chart(model, self.columns)
+        flare = None
+        if not affinity.contiguous and size >= constants.FLARED_POINTS:
+            squared = np.square(offsets.take(members, axis=1)).sum(axis=0)
+            flare = estimate_flare(positions.take(members, axis=1), squared, share, codimension)
+        stretch = _stretch(flare, positions, offsets)
         noise = self._noise(offsets, members, share, noise, rivals)
         extent = estimate_extent(positions, members, share, dimension, earlier.extent if earlier else None)
         if extent is None or not isfinite(noise):
             return None
 
-        length = extent.measure ** (1 / dimension) if dimension else 0.0
+        length = extent.measure ** (1 / dimension)
         reach = max(constants.SIDEBAND * length, noise * (sqrt(codimension) + constants.SIDEBAND_NOISES))
         near, squared = density.within(offsets, reach)
         presence = extent.presence(positions, near)
         log_peak = log(size / extent.measure) + log_student_peak(affinity.tail, codimension, noise)
         across = density.log_across(squared, log_peak, noise, affinity.tail, codimension)
+        if stretch is not None:
+            across -= codimension * np.log(stretch[near])
         log_own, log_rivals = density.log_along(across, presence, affinity.faint), rivals.log_density(near)
 
         # Half a point stands in for a background that is not seen at all.
@@ -176,9 +207,9 @@ class MixtureFit:
             )
             log_own = density.log_along(across, trimmed(presence, along, ends), affinity.faint)
             share = density.shares(log_own, log_rivals, log_background)[0]
-        profile = Profile(model, noise, reach, extent, ends, log_peak, log_background)
+        profile = Profile(model, noise, reach, extent, ends, log_peak, log_background, flare)
         return Structure(
-            profile, length, offsets, near, squared, presence, log_own, share, float(share.sum())
+            profile, length, positions, offsets, near, squared, presence, log_own, share, float(share.sum())
         )
 
     def robust_weights(self, squared: Floats, noise: float) -> Floats:

@@ -33,11 +33,14 @@ class Mixture:
     sample: Indices
     least_noise: float
     found: list[Candidate]
+    is_unscaled: bool = False
     structures: dict[Candidate, Structure] = field(default_factory=dict)
     wholes: dict[Candidate, tuple[Candidate, float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.em = MixtureFit(self.affinity, self.sample, self.affinity.take(self.sample), self.least_noise)
+        self.em = MixtureFit(
+            self.affinity, self.sample, self.affinity.take(self.sample), self.least_noise, self.is_unscaled
+        )
         self._table = np.empty((0, len(self.sample)))
         self._moving: set[Candidate] = set()
 
@@ -46,10 +49,11 @@ class Mixture:
         backgrounds = np.array([self.structures[each].profile.log_background for each in self.found])
         return np.asarray((self._table <= backgrounds[:, None]).all(axis=0))
 
-    def grow(self, model: Floats, width: float) -> Candidate | None:
+    def grow(self, model: Floats, width: float, among: Indices | None = None) -> Candidate | None:
         """Expectation-maximization from the unexplained points within `width` of a model, and the test."""
         band, _ = density.within(self.affinity.chart(model, self.em.columns)[1], width)
         band, rivals = band[self.unexplained()[band]], self._rivals()
+        band = band if among is None else band[np.isin(self.sample[band], among)]
         noise = width / (1 + sqrt(self.affinity.codimension))
         structure = self.em.weigh(model, band, np.ones(len(band)), noise, rivals)
         for _ in range(constants.GROWTH_STEPS):
@@ -122,7 +126,7 @@ class Mixture:
     def extended(self, sample: Indices) -> "Mixture":
         """The same candidates on a larger sample."""
         candidates, self.found[:] = list(self.found), []
-        larger = Mixture(self.affinity, sample, self.least_noise, self.found)
+        larger = Mixture(self.affinity, sample, self.least_noise, self.found, self.is_unscaled)
         for candidate in candidates:
             profile = self.structures[candidate].profile
             members, _ = profile.claim(self.affinity, larger.em.columns)

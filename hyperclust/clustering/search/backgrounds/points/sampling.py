@@ -2,23 +2,78 @@
 
 import numpy as np
 
-from hyperclust.affinities.geometric import GeometricAffinity
+from hyperclust.affinities.rounding import intervals
 from hyperclust.arrays import Floats, Indices, kernel
 from hyperclust.clustering.search import constants
 
 
-def fair_sample(columns: Floats, limit: int) -> Indices:
-    """Up to `limit` vertices, one for each distinct point, in an order of which any prefix is a fair sample.
+def column_units(columns: Floats, origin: Floats) -> Floats:
+    """Each column's range, without its few farthest values."""
+    spaced = columns[:, :: 1 + columns.shape[1] // (2 * constants.FITTED)]
+    n = spaced.shape[1]
+    cut = min(max(2, n // constants.TRIMMED), n // 8)
+    ordered = np.partition(spaced, [0, cut, n - 1 - cut, n - 1], axis=1)
+    inner, whole = ordered[:, n - 1 - cut] - ordered[:, cut], ordered[:, -1] - ordered[:, 0]
+    # A column that varies only by the rounding of floats is constant.
+    least = 8 * np.spacing(abs(origin) + whole)
+    return np.where(inner > least, inner, np.where(whole > least, whole, whole.max() or 1))
+
+
+def fair_sample(columns: Floats, limit: int, is_rounded: bool = True) -> Indices:
+    """Up to `limit` vertices, in an order of which any prefix is a fair sample.
 
     The order comes from the points' ranks, so it is the same in any units and any order of rows.
     A point or two far from all others are left out: they could be no structure, and would change it.
+    So are copies of a point, unless the data `is_rounded` so coarsely that points must coincide.
     """
-    distinct = _distinct(columns, limit)
-    distances = _distances_from_middle(columns.take(distinct, axis=1))
+    chosen = _distinct(columns, limit)
+    if is_rounded and len(chosen) < min(limit, columns.shape[1]):
+        chosen = _with_copies(columns, limit) if _is_coarse(columns.take(chosen, axis=1)) else chosen
+    distances = _distances_from_middle(columns.take(chosen, axis=1))
     strays = distances > constants.STRAY * np.partition(distances, len(distances) // 2)[len(distances) // 2]
-    distinct = distinct[~strays] if strays.sum() <= 2 < len(distinct) // 4 else distinct
-    ranked = distinct[np.lexsort(columns[:4].take(distinct, axis=1))]
-    return np.random.default_rng(0).permutation(ranked)
+    chosen = chosen[~strays] if strays.sum() <= 2 < len(chosen) // 4 else chosen
+    return shuffled(columns, chosen)
+
+
+def shuffled(columns: Floats, vertices: Indices) -> Indices:
+    """The vertices in a random order that depends only on their points' ranks."""
+    return np.random.default_rng(0).permutation(vertices[np.lexsort(columns[:4].take(vertices, axis=1))])
+
+
+def sample_with_copies(columns: Floats, limit: int) -> Indices:
+    """`fair_sample` where a pile of equal points is evidence, unless most points come in piles."""
+    rows, ranks, counts = _copies(columns, limit)
+    distinct = rows[ranks == 0]
+    if len(distinct) < len(rows) and len(distinct) > constants.PILES:
+        own = counts[ranks == 0]
+        rows = rows[
+            ranks
+            < counts
+            // (np.gcd.reduce(own) if _is_coarse(columns[:, distinct]) else np.ceil(own.mean() - 0.1))
+            + (ranks == 0)
+        ]
+    return shuffled(columns, rows)
+
+
+def _is_coarse(distinct: Floats) -> bool:
+    return bool((intervals(distinct) > 0).mean(axis=1).min() > constants.COARSE)
+
+
+def _with_copies(columns: Floats, limit: int) -> Indices:
+    """Copies count, but not those of a table that was pasted twice, nor of a reading that got stuck."""
+    rows, ranks, counts = _copies(columns, limit)
+    counts //= np.gcd.reduce(counts)
+    return rows[ranks < np.minimum(counts, np.quantile(counts[ranks == 0], 0.99, method="lower"))]
+
+
+def _copies(columns: Floats, limit: int) -> tuple[Indices, Indices, Indices]:
+    """Up to `limit` rows, each one's place among those equal to it, and their number."""
+    n = columns.shape[1]
+    rows = np.arange(n) if n <= limit else np.random.default_rng(0).choice(n, limit, replace=False)
+    keys = _hashes(columns.take(rows, axis=1).view(np.uint64))
+    order = np.argsort(keys)
+    _, firsts, counts = np.unique(keys[order], return_index=True, return_counts=True)
+    return rows[order], np.arange(len(rows)) - firsts.repeat(counts), counts.repeat(counts)
 
 
 def _distinct(columns: Floats, limit: int) -> Indices:
@@ -45,9 +100,9 @@ def radius(columns: Floats) -> float:
     return float(np.partition(_distances_from_middle(columns), rank)[rank])
 
 
-def least_noise(affinity: GeometricAffinity, columns: Floats) -> float:
+def least_noise(origin: Floats, columns: Floats) -> float:
     """The noise that rounding alone adds. Without it, every row of a pixel grid is a perfect line."""
-    rounding = 4 * np.spacing(np.abs(affinity.origin).max())
+    rounding = 4 * np.spacing(np.abs(origin).max())
     return max(_lattice_step(np.sort(columns, axis=1)) / 12**0.5, 1e-7 * radius(columns), rounding, 1e-100)
 
 

@@ -24,6 +24,8 @@ def significance(em: MixtureFit, structure: Structure, rivals: Rivals) -> float:
         thickness *= constants.ALONE_SLENDERNESS
     if not thickness < 1 or members.shape[1] < affinity.order:
         return -np.inf
+    if em.is_unscaled and _is_cloud(structure):
+        return -np.inf
     unexplained = density.shares(
         np.full(len(near), -np.inf), rivals.log_density(near), profile.log_background
     )[1]
@@ -35,9 +37,45 @@ def significance(em: MixtureFit, structure: Structure, rivals: Rivals) -> float:
     # A thick structure's sidebands reach past the cloud that it lies in, and so understate the background.
     log_expected = _log_expected(sidebands, profile.reach / band, affinity.codimension) + log1p(thickness**2)
     surprise = _log_improbability(inner - (affinity.order - 1), sidebands.sum() + 0.5, log_expected)
+    surprise /= 1 if affinity.contiguous else _clump_size(structure, affinity.dimension)
     n, size = len(em.sample), affinity.order - 1
     n_tuples = min(comb(n, size), n * comb(len(near), size))
     return (surprise - log(n_tuples) - constants.LOG_CHOICES) / log(10)
+
+
+def _clump_size(structure: Structure, dimension: int) -> float:
+    """How many members lie together as a rule. A clump that happens to be on a model is one accident."""
+    members = structure.members[: constants.ANCHORS]
+    positions, ones = structure.positions.take(members, axis=1), np.ones(len(members))
+    reach = constants.CLUMP * structure.profile.noise
+    close, around = (
+        density.kernel_sums(positions, np.arange(len(ones)), positions, ones, scale * reach).mean()
+        for scale in (1, 4)
+    )
+    even = (around - close) / (4**dimension - 1)
+    excess = close - constants.CLUMP_CONTRAST * even - constants.SURE_DEVIATIONS * sqrt(2 * close / len(ones))
+    # A clump sees about half of itself through the kernel, and of a large structure only some are counted.
+    return 1 + 2 * max(excess, 0) * len(structure.members) / len(ones)
+
+
+def _is_cloud(structure: Structure) -> bool:
+    """Whether it would be a box or a blob in other units.
+
+    A true stripe is even along, and bell-shaped across.
+    """
+
+    def evenness(columns: Floats) -> float:
+        """The log-likelihood of a uniform law over a normal one, along the widest direction."""
+        values = columns[np.ptp(columns, axis=1).argmax()]
+        n = len(values)
+        return n * log(
+            values.std() * sqrt(2 * pi * np.e) * (n - 1) / (np.ptp(values) * (n + 1) + 1e-300) + 1e-300
+        )
+
+    along, across = (
+        each.take(structure.members, axis=1) for each in (structure.positions, structure.offsets)
+    )
+    return evenness(along) < -constants.CLOUD_ODDS or evenness(across) > constants.CLOUD_ODDS
 
 
 def _log_expected(sidebands: Floats, reach: float, codimension: int) -> float:

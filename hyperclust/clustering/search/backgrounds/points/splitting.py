@@ -44,6 +44,9 @@ class Splitter:
         ]
         self._columns = em.columns.take(self._members, axis=1)
         self._positions, self._offsets = self._affinity.chart(structure.profile.model, self._columns)
+        flare = structure.profile.flare
+        self._stretch = flare.at(self._positions) if flare else 1.0
+        self._offsets /= self._stretch
         self._bandwidth = 0.7 * structure.profile.extent.bandwidth
         self._smallest = self._affinity.order + constants.SMALLEST_PART
 
@@ -99,7 +102,10 @@ class Splitter:
                 return None
             weights = shares * em.robust_weights(squared, noise)
             models = np.array(
-                [affinity.refit(models[row], self._columns, weights[row]) for row in range(count)]
+                [
+                    affinity.refit(models[row], self._columns, weights[row] / self._stretch**2)
+                    for row in range(count)
+                ]
             )
             squared = self._squared(models)
             noise = max(sqrt((weights * squared).sum() / (affinity.codimension * n)), em.least_noise)
@@ -124,7 +130,8 @@ class Splitter:
         return replace(split, profit=profit)
 
     def _squared(self, models: Floats) -> Floats:
-        return np.fmin(self._affinity.squared_residuals(models, self._columns), 1e6 * self._traits.noise**2)
+        squared = self._affinity.squared_residuals(models, self._columns) / self._stretch**2
+        return np.fmin(squared, 1e6 * self._traits.noise**2)
 
     def _are_apart(self, shares: Floats) -> bool:
         """Whether hardly any point has neighbours in another part."""
@@ -142,9 +149,6 @@ class Splitter:
             return 0.0
         affinity = self._affinity
         per_point = constants.SIDE_BY_SIDE_PRICE if side_by_side else constants.MINGLED_PRICE
-        if not affinity.dimension:
-            # An elongated blob is better fitted by two round ones, the more so the more coordinates it has.
-            per_point = constants.BLOB_PRICE * max(1, affinity.codimension - 1)
         each = constants.PRICE + constants.PARAMETER_PRICE * affinity.n_parameters
         return (count - 1) * each + log2(count) * per_point * len(self._members)
 
