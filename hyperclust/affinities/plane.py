@@ -8,7 +8,10 @@ from scipy.spatial import ConvexHull
 from hyperclust.affinities.flats import FlatAffinity, Patch
 from hyperclust.affinities.geometric import Sketch, broken
 from hyperclust.affinities.kind import Kind, Scenes
-from hyperclust.arrays import Floats, Indices, vector_kernel
+from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
+
+# A triangle that is to fix a plane is at least this share of the points' spread high.
+LOWEST_TRIANGLE = 0.015
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,16 @@ class PlaneAffinity(FlatAffinity):
 
     def squared_table(self, heads: Indices, tails: Floats) -> Floats:
         return _squared_table(self.columns, heads, tails)
+
+    def plausible(self, heads: Indices) -> Mask:
+        """Three points of one profile of a scan fix the scanner's plane, not the surface's."""
+        first, second, third = self.columns.T[heads.T]
+        longest = np.linalg.norm([second - first, third - first, third - second], axis=2).max(axis=0)
+        spread = np.median(np.linalg.norm(first - np.median(first, axis=0), axis=1))
+        return (
+            np.linalg.norm(np.cross(second - first, third - first), axis=1)
+            > LOWEST_TRIANGLE * spread * longest
+        )
 
     def describe(self, model: Floats, members: Floats) -> Plane:
         def hull(positions: Floats) -> Floats:

@@ -124,7 +124,13 @@ def a_plane_scanned_in_profiles(rng):
 def profiles_in_any_direction(rng):
     across, along = np.meshgrid(np.arange(rng.integers(6, 14)) * 0.5, np.arange(120) * 0.04)
     flat = np.c_[across.ravel(), along.ravel(), rng.normal(0, 0.005, along.size)]
-    return count("plane", Rotation.random(rng=rng).apply(flat + rng.normal(0, 0.001, flat.shape))) == 1
+    return (
+        count(
+            "plane",
+            Rotation.random(rng=rng).apply(flat + rng.choice([0, 0.002]) * rng.normal(size=flat.shape)),
+        )
+        == 1
+    )
 
 
 @case

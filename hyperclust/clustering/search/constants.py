@@ -56,8 +56,9 @@ UNEQUAL_UNITS = 2.0
 COARSE = 0.9
 # Among more than so many distinct points, copies that most of them have are no evidence.
 PILES = 50
-# At most so many small dense places get a round of their own.
-HOTSPOTS = 12
+# For small structures, large data is cut into tiles of so many points, each searched with so many tuples.
+# The bands of the best so many tiles are grown.
+TILE, TILE_TUPLES, BEST_TILES = 500, 500, 12
 
 # ---- Points: growth
 
@@ -100,8 +101,8 @@ LOG_CHOICES = 3.0
 # With this share of the points and so nothing beside it, a structure must be this much more slender.
 ALONE, ALONE_SLENDERNESS = 0.8, 1.8
 # Points within so many times the noise of each other along a model are one clump, if they are this much
-# denser than those round them.
-CLUMP, CLUMP_CONTRAST = 3.0, 2.5
+# denser than those within so many times that reach.
+CLUMP, CLUMP_CONTRAST, AROUND_CLUMP = 3.0, 2.5, 8.0
 # A level structure that fills its column is a cloud in other units, if that is likelier by so many nats.
 CLOUD_ODDS = 2.0
 
@@ -120,6 +121,8 @@ PRICE, PARAMETER_PRICE = 4.0, 1.5
 MINGLED_PRICE, SIDE_BY_SIDE_PRICE = 0.02, 0.5
 # How far behind the one model several unrefined ones may start, in nats for each parameter.
 HANDICAP = 2.0
+# A structure whose noise is under this multiple of what dithering adds has hardly any but its rounding.
+ROUNDING = 1.9
 # Neighbours that explain this share of each other's residuals lie on a bend.
 BENT = 0.3
 # Two pieces are tried as one if the second is within so many times the noise of the first one's model
@@ -146,6 +149,8 @@ FEW_DIMENSIONS, HIGH_PASS, NARROW_VALLEY = 3.0, 0.45, 2.5
 COUNTED_POINTS, DIP_PRICE, DIP_CONTRAST = 15, 1.0, 2.2
 # A hill holds its own centre if that has this multiple of the neighbours that a typical member has.
 SOLID = 1.1
+# To make up a count that was asked for, the bar is lowered to these shares in turn.
+LOWER_BARS = (1.0, 0.85, 0.7)
 # A peak must stand so many ripples higher than a valley is deep, since the background is itself estimated.
 ABOVE_FLOOR = 1.0
 # A hill's dense points stand this many times, and this many ripples, above the background.

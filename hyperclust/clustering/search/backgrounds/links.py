@@ -173,11 +173,11 @@ class LinkBackground(VertexBackground):
         closure = np.where(kept > by_degree, volumes * divergence / self.order, 0)
         # About half a graph lifts the very mean that it is compared with, but its closure still shows it.
         low, high = constants.HALF_A_GRAPH
-        apart = np.where(
-            (low * self._size <= sizes) & (sizes <= high * self._size),
-            constants.CLOSURE_DISCOUNT * closure,
-            0,
-        )
+        # What is merely left over beside a community is closed too, but no denser within than without.
+        crossing = sizes * np.exp(_log_comb(np.maximum(self._size - sizes, self.order - 1), self.order - 1))
+        is_half = (low * self._size <= sizes) & (sizes <= high * self._size)
+        is_denser = density > constants.GAP_CONTRAST * volumes * (1 - kept) / crossing
+        apart = np.where(is_half & is_denser, constants.CLOSURE_DISCOUNT * closure, 0)
         # Hubs meet by their degrees alone.
         pull, expected = self._pull(ranked, inner), tuples * self._mean
         explained = np.where(inner > pull * expected, inner * np.log(pull) - expected * (pull - 1), np.inf)

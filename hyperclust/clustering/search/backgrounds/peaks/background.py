@@ -15,7 +15,7 @@ from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.search import constants
 from hyperclust.clustering.search.background import Background, Candidate, Hypothesis, Predictor, Settings
 from hyperclust.clustering.search.backgrounds.peaks.landscape import TREE_DIMENSIONS, Landscape, Neighbours
-from hyperclust.clustering.search.backgrounds.peaks.valleys import Hill, chance_depth, hills
+from hyperclust.clustering.search.backgrounds.peaks.valleys import Hill, chance_depth, halves, hills
 from hyperclust.clustering.search.backgrounds.points import sampling
 from hyperclust.solver.ascent import Maximum
 
@@ -43,41 +43,56 @@ class PeakBackground(Background):
         # Copies of a point become a speck, in which each has neighbours at some distance.
         speck = 1e-6 * (np.ptp(columns, axis=1).max() or 1)
         return Landscape.of(
-            dithered(columns, np.maximum(intervals(columns, two_levels=False), speck)).T.copy()
+            dithered(columns, np.maximum(intervals(columns, two_levels=False), speck)).T.copy(), speck
         )
 
     def propose(self) -> Iterator[Iterable[Hypothesis]]:
         land, wanted = self._land, self.settings.n_clusters or 0
         bar = chance_depth(land)
-        candidates = self._candidates(hills(land, bar), bar)
-        # For a count that was asked for, shallower valleys and lower hills will do.
-        for lower in (*bar * np.linspace(0.9, 0, 10), -np.inf):
-            if len(candidates) >= wanted:
+        # For a count that was asked for, shallower valleys and lower hills will do, and then plain halves.
+        found = list[Hill]()
+        for share in constants.LOWER_BARS:
+            lower = [hill for hill in hills(land, share * bar) if self._height(hill) >= share * bar]
+            if len(found := max(found, lower, key=len)) >= wanted:
                 break
-            candidates = max(candidates, self._candidates(hills(land, lower), lower), key=len)
+        if wanted and not found:
+            found = [Hill(np.arange(len(land.heights)), int(land.heights.argmax()), 0.0)]
+        while len(found) < wanted:
+            widest = max(
+                found, key=lambda hill: len(hill.members) * land.points[hill.members].var(axis=0).sum()
+            )
+            if len(both := halves(land, widest)) < 2:
+                break
+            found = [*(hill for hill in found if hill is not widest), *both]
+        candidates = filter(None, map(self._candidate, found))
         self._proposed = {Hypothesis(each.members): each for each in candidates}
         yield self._proposed
 
-    def _candidates(self, found: list[Hill], bar: float) -> list[Candidate]:
-        land, candidates, needed = self._land, [], chance_depth(self._land)
-        rise = land.heights - land.floor
-        # A point beside a cluster owes its neighbours to that cluster, but has them much farther off.
-        is_inner = land.radii < constants.FRINGE * np.median(land.radii[land.neighbours], axis=1)
+    def _height(self, hill: Hill) -> float:
+        """By how many ripples its top stands above the background."""
+        land = self._land
+        rise = np.sort(land.heights[hill.members])[-3:].mean() - land.floor - log(constants.LEAST_CONTRAST)
+        return float(rise / land.ripple - constants.ABOVE_FLOOR)
+
+    def _candidate(self, hill: Hill) -> Candidate | None:
+        land, members = self._land, hill.members
         level = max(log(constants.HILL_CONTRAST), constants.HILL_RIPPLES * land.ripple)
-        for hill in found:
-            height = (np.sort(rise[hill.members])[-3:].mean() - log(constants.LEAST_CONTRAST)) / land.ripple
-            height -= constants.ABOVE_FLOOR
-            if height < min(bar, needed) and bar > 0:
-                continue
-            dense = hill.members[(is_inner & (rise > min(level, rise[hill.peak] / 2)))[hill.members]]
-            if len(dense) >= 2:
-                surety = min(hill.depth, height)
-                significance = float(log_ndtr(-needed) - log_ndtr(-surety)) / log(10)
-                candidate = Candidate(np.sort(self._sample[dense]), np.zeros(len(dense)), significance)
-                candidate.credit = max(0, -significance)
-                self._dense[candidate] = dense
-                candidates.append(candidate)
-        return candidates
+        rise = land.heights[members] - land.floor
+        # A point beside a cluster owes its neighbours to that cluster, but has them much farther off.
+        is_inner = land.radii[members] < constants.FRINGE * np.median(
+            land.radii[land.neighbours[members]], axis=1
+        )
+        dense = members[is_inner & (rise >= min(level, rise.max() - constants.HILL_RIPPLES * land.ripple))]
+        if len(dense) < 2:
+            return None
+        surety = min(hill.depth, self._height(hill))
+        significance = float(log_ndtr(-chance_depth(land)) - log_ndtr(-surety)) / log(10)
+        # One that is there only because a count was asked for must pass the loop's test.
+        candidate = Candidate(
+            np.sort(self._sample[dense]), np.zeros(len(dense)), significance, max(0, -significance)
+        )
+        self._dense[candidate] = dense
+        return candidate
 
     def grow(self, hypothesis: Hypothesis, core: Maximum | None) -> Candidate | None:
         return self._proposed[hypothesis]

@@ -44,6 +44,7 @@ class Landscape:
         dimension: The number of directions that points spread in, close up.
         floor: The height of an even background, read from the emptiest parts of the points' box.
         ripple: The standard deviation of the heights of even points in that box.
+        speck: How far copies of one point have been moved from it.
     """
 
     points: Floats
@@ -53,9 +54,10 @@ class Landscape:
     heights: Floats
     floor: float
     ripple: float
+    speck: float
 
     @classmethod
-    def of(cls, points: Floats) -> Self:
+    def of(cls, points: Floats, speck: float) -> Self:
         n, rng = len(points), np.random.default_rng(UNUSUAL_SEED)
         k = max(2, min(round(constants.NEIGHBOURS_PER_BIT * log2(n)), n // constants.FEWEST_GROUPS, n - 1))
         k, index = min(k, n - 1), Neighbours(points)
@@ -81,7 +83,7 @@ class Landscape:
         floor = np.median(even) - dimension * np.subtract(*np.log(np.maximum(list(voids), 1e-300)))
         # Near the box's walls even points have fewer neighbours, and in many dimensions all are near a wall.
         ripple = max(float(even.std()), 1 / sqrt(k))
-        return cls(points, neighbours, distances[:, -1], dimension, heights(distances), floor, ripple)
+        return cls(points, neighbours, distances[:, -1], dimension, heights(distances), floor, ripple, speck)
 
     @property
     def is_spacious(self) -> bool:

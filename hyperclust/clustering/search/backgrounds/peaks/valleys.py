@@ -63,28 +63,28 @@ def _parts(land: Landscape, hill: Hill, bar: float) -> list[Hill]:
     """In many dimensions a loose group beside a tight one has no peak, but shows when they are halved."""
     if not land.is_spacious or len(hill.members) < 2 * constants.COUNTED_POINTS:
         return [hill]
+    if len(both := halves(land, hill)) < 2 or (depth := _dip(land, *both)) <= bar:
+        return [hill]
+    for half in both:
+        half.depth = min(hill.depth, depth)
+    return [part for half in both for part in _parts(land, half, bar)]
+
+
+def halves(land: Landscape, hill: Hill) -> list[Hill]:
+    """Two means, from a cut across the principal axis. A single point, or a pile, stays whole."""
     centred = land.points[hill.members] - land.points[hill.members].mean(axis=0)
     axis = centred[np.square(centred).sum(axis=1).argmax()]
-    for _ in range(constants.ALTERNATIONS):  # Towards the principal axis, and then two means.
-        axis = np.einsum(
-            "i,ia->a", np.einsum("ia,a->i", centred, axis / (np.linalg.norm(axis) or 1)), centred
-        )
+    if np.abs(axis).max() <= 2 * land.speck:
+        return [hill]
+    for _ in range(constants.ALTERNATIONS):
+        axis = np.einsum("i,ia->a", np.einsum("ia,a->i", centred, axis / np.linalg.norm(axis)), centred)
     side = np.einsum("ia,a->i", centred, axis) > 0
     for _ in range(constants.ALTERNATIONS):
-        if min(side.sum(), (~side).sum()) < constants.COUNTED_POINTS:
-            return [hill]
         side = cdist(centred, [centred[~side].mean(axis=0), centred[side].mean(axis=0)]).argmin(axis=1) > 0
-    if side.all() or not side.any():
-        return [hill]
-    halves = [
-        Hill(part, int(part[land.heights[part].argmax()]))
+    return [
+        Hill(part, int(part[land.heights[part].argmax()]), 0.0)
         for part in (hill.members[side], hill.members[~side])
     ]
-    if (depth := _dip(land, *halves)) <= max(bar, 0):
-        return [hill]
-    for half in halves:
-        half.depth = min(hill.depth, depth)
-    return [part for half in halves for part in _parts(land, half, bar)]
 
 
 def chance_depth(land: Landscape) -> float:
@@ -126,6 +126,8 @@ def _dip(land: Landscape, low: Hill, high: Hill) -> float:
     stride = min(1 + sum(map(len, bodies)) // constants.SEARCHED, min(map(len, bodies)) // 10)
     sides = [land.points[members[::stride]] for members in bodies]
     centres = [side.mean(axis=0) for side in sides]
+    if np.abs(centres[0] - centres[1]).max() < 2 * land.speck:
+        return 0.0
     for centre, members in zip(centres, bodies, strict=True):
         around = np.linalg.norm(land.points[members] - centre, axis=1) < np.median(land.radii[members])
         if around.sum() < constants.SOLID * min(land.neighbours.shape[1], len(around) / 2):

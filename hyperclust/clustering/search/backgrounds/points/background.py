@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from hyperclust.clustering.search.background import Background, Candidate, Hypot
 from hyperclust.clustering.search.backgrounds.points import sampling
 from hyperclust.clustering.search.backgrounds.points.claims import Claim, LikeliestStructure
 from hyperclust.clustering.search.backgrounds.points.gauge import Gauge
-from hyperclust.clustering.search.backgrounds.points.hotspots import hotspots
 from hyperclust.clustering.search.backgrounds.points.hypotheses import (
     MIN_CONTRAST,
     Band,
@@ -91,17 +89,32 @@ class PointBackground(Background):
             self._mixture.refit()
             for _ in range(min(constants.TRIES, 1 + self.affinity.n_vertices // constants.POINTS_PER_TRY)):
                 yield from self._rounds(self._among_unexplained())
-            yield self._in_hotspots()
+            yield self._in_tiles()
 
-    def _in_hotspots(self) -> Iterator[Hypothesis]:
-        """The best band among the points round each small dense place."""
+    def _in_tiles(self) -> Iterator[Hypothesis]:
+        """The best bands within tiles of the unexplained points.
+
+        A small structure is a large share of its tile.
+        """
         free = self._mixture.sample[self._mixture.unexplained()]
         if len(free) <= constants.SEARCHED or self.affinity.contiguous:
             return
-        for near in islice(hotspots(self._working.take(free)), constants.HOTSPOTS):
-            models = shortlist(self._working, free[near], self._least_noise, self.settings)
-            if models and (band := models.best(everyone := np.ones(len(near), bool))):
-                yield replace(band.hypothesis(free[near], everyone), among=free[near])
+        found, tiles = [], sampling.tiles(self._working.take(free), constants.TILE)
+        for tile in tiles:
+            models = shortlist(
+                self._working, free[tile], self._least_noise, self.settings, most=constants.TILE_TUPLES
+            )
+            if models and (band := models.best(np.ones(len(tile), bool))):
+                found.append(
+                    (band.log_ratio, Hypothesis(free[tile[band.inside]], band.model, band.width, free[tile]))
+                )
+        for log_ratio, hypothesis in sorted(found, key=lambda each: -each[0])[: constants.BEST_TILES]:
+            is_free = np.isin(hypothesis.inliers, self._mixture.sample[self._mixture.unexplained()])
+            if (
+                log_ratio > np.log(len(tiles) * constants.TILE_TUPLES) + constants.LOG_CHOICES
+                and is_free.mean() > 0.5
+            ):
+                yield hypothesis
 
     def doubtful(self) -> Iterable[Hypothesis]:
         return self._hypotheses(self._among_unexplained(lenient=True))
@@ -218,6 +231,10 @@ class PointBackground(Background):
                 break
             if (whole := waiting.pop()) in self.found:
                 structure = mixture.structures[whole]
+                # A staircase of rounded values is fitted better by two lines, and is one.
+                dither = self._gauge.dither(structure.profile.model, mixture.sample[structure.members])
+                if structure.profile.noise < constants.ROUNDING * dither:
+                    continue
                 is_thick = bool(sigma := self.settings.sigma) and self._as_given(whole)[1] > (sigma or 0)
                 if split := Splitter(mixture.em, structure, mixture.peers(whole), lenient or is_thick).best(
                     self.settings.rng

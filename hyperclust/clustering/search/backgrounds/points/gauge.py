@@ -66,6 +66,13 @@ class Gauge:
             else float(self.units.min())
         )
 
+    def dither(self, model: Floats, vertices: Indices) -> float:
+        """The noise that dithering alone gives these points about a model."""
+        if self.working is self.scaled or not len(vertices):
+            return 0.0
+        moved, read = (each.chart(model, each.take(vertices))[1] for each in (self.working, self.scaled))
+        return float(np.sqrt(np.square(moved - read).sum(axis=0).mean() / self.given.codimension))
+
     def undithered(self, model: Floats, members: Indices) -> Floats:
         """A working model fitted again to the values as they were read, with Cauchy's weights."""
         if self.working is self.scaled or len(members) < self.given.order:

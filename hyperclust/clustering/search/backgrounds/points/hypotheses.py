@@ -97,15 +97,16 @@ def shortlist(
     least_noise: float,
     settings: Settings,
     lenient: bool = False,
+    most: int | None = None,
 ) -> Shortlist | None:
-    """Fit models to random tuples of `vertices`, and judge each at every width at once."""
+    """Fit models to random tuples of `vertices`, at `most` so many, and judge each at every width at once."""
     columns, n, size = affinity.take(vertices), len(vertices), affinity.order - 1
     if n <= size:
         return None
     finest = (2 * least_noise) ** 2 * affinity.codimension
     widest = max((affinity.horizon * radius(columns)) ** 2 / MIN_CONTRAST, 2**constants.FINE_BINS * finest)
     n_bins = min(MAX_BINS, int(log2(widest / finest)))
-    n_tuples = min(_count_tuples(n, size, len(columns)), affinity.max_tuples)
+    n_tuples = min(_count_tuples(n, size, len(columns)), most or affinity.max_tuples)
     threshold = 0.0 if lenient else log(n_tuples) + 2 + n / constants.POINTS_PER_NAT
     counts = np.arange(n + 1)
     histogram = Histogram(affinity, max(finest, widest / 2**n_bins), n_bins, threshold, xlogy(counts, counts))

@@ -89,6 +89,20 @@ def _distinct(columns: Floats, limit: int) -> Indices:
         n_wanted *= 4
 
 
+def tiles(columns: Floats, size: int) -> list[Indices]:
+    """The points, halved along their widest coordinate until no part has more than `size`."""
+    done, waiting = [], [np.arange(columns.shape[1])]
+    while waiting:
+        if len(tile := waiting.pop()) <= size:
+            done.append(tile)
+        else:
+            places = columns.take(tile, axis=1)
+            waiting += np.array_split(
+                tile[np.argpartition(places[np.ptp(places, axis=1).argmax()], len(tile) // 2)], 2
+            )
+    return done
+
+
 def _distances_from_middle(columns: Floats) -> Floats:
     half = columns.shape[1] // 2
     return np.sqrt(np.square(columns - np.partition(columns, half, axis=1)[:, half, None]).sum(axis=0))

@@ -50,9 +50,9 @@ def _clump_size(structure: Structure, dimension: int) -> float:
     reach = constants.CLUMP * structure.profile.noise
     close, around = (
         density.kernel_sums(positions, np.arange(len(ones)), positions, ones, scale * reach).mean()
-        for scale in (1, 4)
+        for scale in (1, constants.AROUND_CLUMP)
     )
-    even = (around - close) / (4**dimension - 1)
+    even = (around - close) / (constants.AROUND_CLUMP**dimension - 1)
     excess = close - constants.CLUMP_CONTRAST * even - constants.SURE_DEVIATIONS * sqrt(2 * close / len(ones))
     # A clump sees about half of itself through the kernel, and of a large structure only some are counted.
     return 1 + 2 * max(excess, 0) * len(structure.members) / len(ones)
