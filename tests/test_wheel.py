@@ -24,7 +24,7 @@ def test_the_wheel_holds_the_app_with_its_safe_settings(tmp_path):
     assert {page.name for page in app.glob("pages/*.py")} == {page.name for page in ROOT.glob("pages/*.py")}
     for asset in (ROOT / "assets").rglob("*.*"):
         assert (app / asset.relative_to(ROOT)).exists()
-    assert (app.parent / "ui" / "style.css").exists()
+    assert (app.parent / "ui" / "browser" / "style.css").exists()
     settings = tomllib.loads((app / ".streamlit" / "config.toml").read_text())
     assert (settings["server"]["address"], settings["browser"]["gatherUsageStats"]) == ("127.0.0.1", False)
 

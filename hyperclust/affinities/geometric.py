@@ -142,6 +142,10 @@ class GeometricAffinity(ScaledAffinity):
         """Which (order - 1)-tuples could come from one structure, as far as can be told without fitting."""
         return np.ones(len(heads), bool)
 
+    def is_spanned(self, model: Floats, vertices: Indices) -> bool:
+        """Whether these points near a model spread over enough of it to speak for it."""
+        return True
+
     def thickness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
         """How much a structure of this length (or side) is a mere blob: at 1 it no longer counts."""
         return self.slenderness * noise * self.codimension**0.5 / length

@@ -12,6 +12,10 @@ from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
 
 # A triangle that is to fix a plane is at least this share of the points' spread high.
 LOWEST_TRIANGLE = 0.015
+# A patch is at least this share of its length wide, as so many of its points show: more if they thin out
+# across it like noise. Their median offset is 0.53 of the 95th percentile if they are even, and 0.34 if
+# normal.
+NARROWEST_PATCH, EVEN_ACROSS, SPANNING = (0.06, 0.02), 0.46, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,18 @@ class PlaneAffinity(FlatAffinity):
             np.linalg.norm(np.cross(second - first, third - first), axis=1)
             > LOWEST_TRIANGLE * spread * longest
         )
+
+    def is_spanned(self, model: Floats, vertices: Indices) -> bool:
+        """A ribbon is a line, which many planes hold."""
+        if len(vertices) < self.order:
+            return True
+        positions = self.chart(model, self.take(vertices[:SPANNING]))[0]
+        positions -= np.median(positions, axis=1, keepdims=True)
+        axes = np.linalg.eigh(np.einsum("ai,bi->ab", positions, positions))[1]
+        (middle, _), (across, along) = np.quantile(
+            abs(np.einsum("ab,ai->bi", axes, positions)), [0.5, 0.95], axis=1
+        )
+        return bool(across > NARROWEST_PATCH[bool(middle > EVEN_ACROSS * across)] * along)
 
     def describe(self, model: Floats, members: Floats) -> Plane:
         def hull(positions: Floats) -> Floats:

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 # Each file loads on first use, so that `hyperclust --help` can list these at once.
 NAMES = (
-    "gaussian",
     "line",
     "circle",
     "plane",
     "sphere",
+    "gaussian",
     "homography",
     "fundamental",
     "subspace",

@@ -1,11 +1,14 @@
 """Rounded measurements. A value that repeats in its column stands for an interval."""
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
 from hyperclust.arrays import UNUSUAL_SEED, Floats
 
 # Two values alone are two exact levels, unless their gap is under this share of the widest column's range.
 FINE_GAP = 0.05
+# Where few values repeat, the step is the smallest gap among so many values on either side.
+NEARBY_LEVELS = 10
 
 
 def intervals(columns: Floats, two_levels: bool = True) -> Floats:
@@ -30,7 +33,12 @@ def intervals(columns: Floats, two_levels: bool = True) -> Floats:
             gaps = np.diff(each, prepend=-np.inf, append=np.inf)
             # With one column, every repeat is a repeated point.
             repeats = np.bincount(code if len(columns) == 1 else held) > 1
-            reach[:] = (np.minimum(gaps[:-1], gaps[1:]) / 2 * repeats)[code]
+            # Rounding makes a run of such values. One alone may be a true level, far from all others.
+            is_alone = ~(np.append(repeats[1:], False) | np.append(False, repeats[:-1]))
+            steps = np.where(
+                is_alone, minimum_filter1d(gaps, 2 * NEARBY_LEVELS)[1:], np.minimum(gaps[:-1], gaps[1:])
+            )
+            reach[:] = (steps / 2 * repeats)[code]
     return reaches
 
 

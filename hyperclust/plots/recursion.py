@@ -37,7 +37,7 @@ def recursion_panels(
     if split:
         sides[split.part], sides[split.rest] = 1, -1
     labels, hue = result.labels_after(steps), hues(result.labels, like)
-    tints = np.array([hue(label) for label in range(result.labels.max() + 1)])
+    tints = np.array([hue(label) for label in range(result.labels.max(initial=-1) + 1)], int)
     network = network_figure(graph, labels, positions, last_cut=sides, like=tints[labels])
     shown = f" (largest {MAX_TREE_SPLITS})" if len(result.splits) > MAX_TREE_SPLITS else ""
     panels = [
@@ -94,7 +94,7 @@ def _tree(result: CutClustering, steps: int, tints: Indices) -> Figure:
     done = sum(index < steps for index in shown)
     made, leaves, depth = 2 * done + 1, len(shown) + 1, -points[:, 1].min() or 1
     divided = np.isin(np.arange(made), parents[:done])
-    labels = [tints[result.labels[cluster].min()] for cluster in members[:made]]
+    labels = [tints[result.labels[cluster].min()] if len(cluster) else -1 for cluster in members[:made]]
     dots = {
         "x": points[:made, 0],
         "y": points[:made, 1],

@@ -42,7 +42,7 @@ def test_json_counts_the_files_rows(run_cli, points_file):
     assert (result["epsilon"], len(result["clusters"])) == (0.05, 3)
     for number, cluster in enumerate(result["clusters"]):
         assert set(np.flatnonzero(np.array(result["labels"]) == number)) <= set(cluster["members"])
-        assert set(cluster["model"]) == {"point", "direction", "ends"}
+        assert set(cluster["model"]) == {"point", "direction", "ends", "pieces"}
 
 
 def test_a_graph_keeps_its_names(run_cli, tmp_path):

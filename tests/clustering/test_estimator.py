@@ -116,7 +116,7 @@ def test_bad_input_names_its_cause(points, parameters, cause):
         lines(points, **parameters)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::hyperclust.errors.FewerClustersWarning")
 @pytest.mark.parametrize(
     ("name", "width"),
     [

@@ -179,6 +179,6 @@ def test_a_given_count_is_made_up_when_a_faint_line_loses_all_its_points():
 
 
 def test_told_the_count_it_finds_the_faint_lines_and_not_slivers_of_them():
-    scenes = [make_lines(noise=0.08, seed=seed) for seed in range(100, 140)]
+    scenes = [make_lines(noise=0.08, seed=seed) for seed in range(100, 200)]
     fits = [AffinityClustering("line", n_clusters=3).fit(scene.points) for scene in scenes]
     assert np.mean([min(len(cluster.members) for cluster in fit.clusters_) for fit in fits]) > 19

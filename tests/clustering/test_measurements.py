@@ -112,6 +112,13 @@ def a_level_edge_in_whole_pixels(rng):
 
 
 @case
+def an_exactly_level_line_at_the_edge_of_other_data(rng):
+    level = np.c_[rng.uniform(-1, 1, 16), [rng.uniform(-1.5, -1)] * 16]
+    labels = fit("line", np.vstack([level, make_lines(seed=seed_of(rng)).points])).labels_
+    return labels[0] >= 0 and np.count_nonzero(labels == labels[0]) == 16
+
+
+@case
 def a_plane_scanned_in_profiles(rng):
     across, along = np.meshgrid(np.arange(rng.integers(6, 20)) * rng.uniform(0.2, 0.6), np.arange(120) * 0.04)
     height = (

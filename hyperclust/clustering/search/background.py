@@ -35,12 +35,14 @@ class Hypothesis:
         model: For points, a model through a few of them.
         width: The residual within which the inliers lie.
         among: The only vertices that its ascent may range over, if not all.
+        sigma: The σ_d for its ascent, if it is far finer than the scene's.
     """
 
     inliers: Indices
     model: Floats | None = None
     width: float = 0.0
     among: Indices | None = None
+    sigma: float | None = None
 
 
 @dataclass(eq=False)

@@ -102,9 +102,10 @@ LOG_CHOICES = 3.0
 ALONE, ALONE_SLENDERNESS = 0.8, 1.8
 # Points within so many times the noise of each other along a model are one clump, if they are this much
 # denser than those within so many times that reach.
-CLUMP, CLUMP_CONTRAST, AROUND_CLUMP = 3.0, 2.5, 8.0
-# A level structure that fills its column is a cloud in other units, if that is likelier by so many nats.
-CLOUD_ODDS = 2.0
+CLUMP, CLUMP_CONTRAST, AROUND_CLUMP = 2.0, 1.6, 3.0
+# A level structure that fills its column is a cloud in other units, if that is likelier by so many nats,
+# or its kurtosis is so many standard errors under a normal law's.
+CLOUD_ODDS, CLOUD_TAILS = 2.0, 2.3
 
 # ---- Points: splitting and joining
 

@@ -44,8 +44,9 @@ class Ascent:
         return max(smallest_size(self.epsilon), self.affinity.order)
 
     def __call__(self, background: Background, hypothesis: Hypothesis) -> Maximum:
-        prior, vertices = background.prior(hypothesis, self.affinity, self.size)
-        return ascend(self.affinity, prior, self.epsilon, vertices)
+        affinity = self.affinity.with_sigma(hypothesis.sigma) if hypothesis.sigma else self.affinity
+        prior, vertices = background.prior(hypothesis, affinity, self.size)
+        return ascend(affinity, prior, self.epsilon, vertices)
 
 
 def give_cores(background: Background, ascent: Ascent) -> Iterator[Candidate]:

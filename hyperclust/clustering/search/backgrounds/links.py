@@ -229,12 +229,15 @@ class LinkBackground(VertexBackground):
             if not typical:
                 break
             by_chance = self._mean * comb(size - 1, self.order - 1)
+            # A set with most of the volume sets the mean and its own degrees, so only outsiders tell chance.
+            if is_majority := 2 * volume > self._volume:
+                by_chance = min(by_chance, (links[near[~inside]].sum() + 0.5) / (self._size - size))
             uniform = links[near] * log(typical / by_chance) - (typical - by_chance)
             share = (volume / self._volume) ** (self.order - 1)
             kept = size * typical / volume
             by_degree = links[near] * log(kept / share) - self._degrees[near] * (kept - share)
             odds = max(log((self._size - size) / size), 0)
-            joins = np.minimum(uniform, by_degree) > odds
+            joins = (uniform if is_majority else np.minimum(uniform, by_degree)) > odds
             stays = (uniform > -1) & (np.maximum(uniform, by_degree) > 0)
             settled = near[np.where(inside, stays, joins)]
             if np.array_equal(settled, members):

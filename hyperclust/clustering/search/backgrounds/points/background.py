@@ -104,9 +104,11 @@ class PointBackground(Background):
             models = shortlist(
                 self._working, free[tile], self._least_noise, self.settings, most=constants.TILE_TUPLES
             )
-            if models and (band := models.best(np.ones(len(tile), bool))):
+            # A wide band's sidebands lie outside its tile.
+            if models and (band := models.best(np.ones(len(tile), bool))) and band.is_fine:
+                inliers = free[tile[band.inside]]
                 found.append(
-                    (band.log_ratio, Hypothesis(free[tile[band.inside]], band.model, band.width, free[tile]))
+                    (band.log_ratio, Hypothesis(inliers, band.model, band.width, free[tile], band.width))
                 )
         for log_ratio, hypothesis in sorted(found, key=lambda each: -each[0])[: constants.BEST_TILES]:
             is_free = np.isin(hypothesis.inliers, self._mixture.sample[self._mixture.unexplained()])
@@ -186,7 +188,8 @@ class PointBackground(Background):
         nearest = pool[np.lexsort((distances, ~is_inlier))]
         size = max(size, int(is_inlier.sum()))
         count = len(pool) if n <= constants.SEARCHED else max(constants.NEARBY, 4 * size)
-        if affinity.columns is not self.affinity.columns:  # This maximum only starts the growth.
+        # This maximum only starts the growth. But a count may ask for faint structures, which it must find.
+        if affinity.columns is not self.affinity.columns and not self.settings.n_clusters:
             size = min(size, affinity.core_size)
             count = size + constants.SPARE
         return np.sort(nearest[:size]), np.sort(nearest[:count])
@@ -195,14 +198,18 @@ class PointBackground(Background):
         assert hypothesis.model is not None and core
         model, width = hypothesis.model, hypothesis.width
         # The core may tilt the model, which is how a chance sliver finds the faint structure that it lies in.
-        if len(core.support) > self.affinity.order:
+        if len(core.support) > self.affinity.order and self._working.is_spanned(model, core.support):
             weights = core.x * (core.rewards / (core.rewards.max() or 1) + 1e-9) ** 2
             model = self._working.fit(self._working.take(core.support), weights)
         grown = self._mixture.grow(model, width, hypothesis.among)
         if grown and constants.SLIVERS[0] < grown.standing < constants.SLIVERS[1]:
             wider = self._mixture.grow(model, 4 * width, hypothesis.among)
             grown = max(grown, wider or grown, key=lambda each: each.standing)
-        if grown and self._working is self.affinity and not (self.settings.sigma or self.settings.epsilon):
+        if (
+            grown
+            and self._working is self.affinity
+            and not (self.settings.sigma or self.settings.epsilon or hypothesis.sigma)
+        ):
             grown.core = core
         return grown
 

@@ -73,14 +73,14 @@ class Shortlist:
     def best(self, free: Mask) -> Band | None:
         """The most promising band, counting only the `free` vertices. Fine structures come before coarse."""
         priority, bins, log_ratio, excess = self.histogram.scan(self.squared.compress(free, axis=1))
-        if not priority.any():
-            return None
-        row = priority.argmax()
-        limit = self.histogram.unit * 2.0 ** (bins[row] + 1)
-        is_fine = bins[row] < self.histogram.n_bins - constants.FINE_BINS
-        return Band(
-            self.models[row], limit**0.5, log_ratio[row], excess[row], self.squared[row] < limit, is_fine
-        )
+        affinity = self.histogram.affinity
+        for row in np.argsort(-priority, kind="stable")[: np.count_nonzero(priority)].tolist():
+            limit = self.histogram.unit * 2.0 ** (bins[row] + 1)
+            inside = self.squared[row] < limit
+            if affinity.is_spanned(self.models[row], self.vertices[inside & free]):
+                is_fine = bins[row] < self.histogram.n_bins - constants.FINE_BINS
+                return Band(self.models[row], limit**0.5, log_ratio[row], excess[row], inside, is_fine)
+        return None
 
     def distinct(self) -> list[Band]:
         """The best few bands, each among the vertices that the earlier ones leave."""

@@ -99,7 +99,11 @@ class Mixture:
             self.em.weigh(model, split.members, share, split.noise, rivals)
             for model, share in zip(split.models, split.shares, strict=True)
         ]
-        parts = [self._candidate(structure) for structure in structures if structure]
+        parts = [
+            self._candidate(structure)
+            for structure in structures
+            if structure and self._is_spanned(structure)
+        ]
         if len(parts) < len(structures):
             return []
         self.remove(whole)
@@ -144,6 +148,9 @@ class Mixture:
         candidate = Candidate(np.zeros(0, np.int64), np.zeros(0))
         self.structures[candidate] = structure
         return candidate
+
+    def _is_spanned(self, structure: Structure) -> bool:
+        return self.affinity.is_spanned(structure.profile.model, self.sample[structure.members])
 
     def _rivals(self, own_row: int = -1) -> Rivals:
         others = [self.structures[each].traits for row, each in enumerate(self.found) if row != own_row]

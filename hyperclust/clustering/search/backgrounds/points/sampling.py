@@ -91,7 +91,7 @@ def _distinct(columns: Floats, limit: int) -> Indices:
 
 def tiles(columns: Floats, size: int) -> list[Indices]:
     """The points, halved along their widest coordinate until no part has more than `size`."""
-    done, waiting = [], [np.arange(columns.shape[1])]
+    done, waiting = list[Indices](), list[Indices]([np.arange(columns.shape[1])])
     while waiting:
         if len(tile := waiting.pop()) <= size:
             done.append(tile)

@@ -54,8 +54,8 @@ def _clump_size(structure: Structure, dimension: int) -> float:
     )
     even = (around - close) / (constants.AROUND_CLUMP**dimension - 1)
     excess = close - constants.CLUMP_CONTRAST * even - constants.SURE_DEVIATIONS * sqrt(2 * close / len(ones))
-    # A clump sees about half of itself through the kernel, and of a large structure only some are counted.
-    return 1 + 2 * max(excess, 0) * len(structure.members) / len(ones)
+    # The excess is about a third of a clump, and of a large structure only some members are counted.
+    return 1 + 3 * max(excess, 0) * len(structure.members) / len(ones)
 
 
 def _is_cloud(structure: Structure) -> bool:
@@ -75,7 +75,11 @@ def _is_cloud(structure: Structure) -> bool:
     along, across = (
         each.take(structure.members, axis=1) for each in (structure.positions, structure.offsets)
     )
-    return evenness(along) < -constants.CLOUD_ODDS or evenness(across) > constants.CLOUD_ODDS
+    # Rounding and tilt blunt a box's edges, but leave it without tails.
+    widest = across[np.ptp(across, axis=1).argmax()]
+    kurtosis = np.mean((widest - widest.mean()) ** 4) / (widest.var() ** 2 + 1e-300)
+    is_tailless = kurtosis < 3 - constants.CLOUD_TAILS * sqrt(24 / len(widest)) and np.ptp(widest) > 0
+    return is_tailless or evenness(along) < -constants.CLOUD_ODDS or evenness(across) > constants.CLOUD_ODDS
 
 
 def _log_expected(sidebands: Floats, reach: float, codimension: int) -> float:
