@@ -78,7 +78,7 @@ def race() -> None:
             *datasets.make_blobs(75_000, width, centers=10, cluster_std=0.3, random_state=5), 5
         )
         results = []
-        for model in (AffinityClustering(), fast_hdbscan.HDBSCAN(min_samples=15, min_cluster_size=200)):
+        for model in (AffinityClustering(), fast_hdbscan.HDBSCAN(min_samples=15, min_cluster_size=2_000)):
             model.fit(points[::20])
             began = time.perf_counter()
             results.append((f_measure(truth, model.fit_predict(points)), time.perf_counter() - began))

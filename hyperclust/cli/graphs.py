@@ -65,7 +65,7 @@ def cuts(
     max_conductance: Annotated[
         str, typer.Option(metavar="NUMBER|auto", help="Split wherever a cut is this sparse, from 0 to 1.")
     ] = "auto",
-    clusters: Annotated[int | None, typer.Option(help="Split until there are this many.")] = None,
+    n_clusters: Annotated[int | None, typer.Option(min=1, help="Split until there are this many.")] = None,
     format: FormatOption = "auto",
     weight: WeightOption = "weight",
     unweighted: UnweightedOption = False,
@@ -79,7 +79,7 @@ def cuts(
 
     limit = number_or_auto(max_conductance, "--max-conductance")
     graph = load_graph(file, format, None if unweighted else weight)
-    result = sparse_cut_clustering(graph, limit, n_clusters=clusters)
+    result = sparse_cut_clustering(graph, limit, n_clusters=n_clusters)
     summary = (
         f"Clusters: {result.labels.max(initial=-1) + 1:,}. Weight cut: {result.cut_weight:.6g} "
         f"(bound {result.bound:.6g}, max conductance {result.max_conductance:.3g})."
