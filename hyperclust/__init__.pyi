@@ -7,6 +7,11 @@ from .errors import InputError as InputError
 from .graphs import dense_submatrix as dense_submatrix
 from .graphs import densest_subgraph as densest_subgraph
 from .graphs import sparse_cut_clustering as sparse_cut_clustering
+from .io.columns import read_points as read_points
+from .io.graphs import read_graph as read_graph
+from .io.image_sets import read_image_set as read_image_set
+from .io.images import read_photo as read_photo
+from .io.matrices import read_matrix as read_matrix
 from .matching import match_points as match_points
 from .solver.objective import Objective as Objective
 from .sweeps import sweep as sweep

@@ -31,3 +31,11 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    except SystemError as error:
+        # Ctrl-C within a compiled kernel arrives wrapped in this.
+        cause: BaseException = error
+        while isinstance(cause, SystemError) and cause.__cause__:
+            cause = cause.__cause__
+        if not isinstance(cause, KeyboardInterrupt):
+            raise
+        sys.exit(130)

@@ -9,15 +9,32 @@ from warnings import catch_warnings
 import typer
 
 from hyperclust.affinities.registry import NAMES, kind_of
-from hyperclust.cli import output
+from hyperclust.cli.graphs import load_graph
+from hyperclust.cli.options import (
+    EpsilonOption,
+    FormatOption,
+    LabelsOption,
+    OutlierOption,
+    SeedOption,
+    SigmaOption,
+    UnweightedOption,
+    WeightOption,
+    names,
+    number_or_auto,
+    table_choices,
+    with_options,
+)
+from hyperclust.cli.output import Destination, note, progress_bar
 from hyperclust.errors import FewerClustersWarning, InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from hyperclust import AffinityClustering
+    from hyperclust.affinities.hypergraph import Hypergraph
     from hyperclust.arrays import Indices
     from hyperclust.io.columns import PointTable
+    from hyperclust.io.tables import Choices
     from hyperclust.plots.theme import Figure
 
 
@@ -29,12 +46,13 @@ class _Input:
     notes: list[str]
     table: Callable[["Indices"], "pd.DataFrame"]
     figure: Callable[["AffinityClustering"], "Figure"]
-    rows: "Indices | None" = None  # The file's row for each row of the data, where some were left out.
+    points: "PointTable | None" = None
 
 
+@with_options(choices=table_choices, to=Destination)
 def cluster(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A table, a graph, or a folder or zip of images.")
+        Path, typer.Argument(metavar="FILE", help="A table, a scan, a graph, or a folder or zip of images.")
     ],
     affinity: Annotated[
         str,
@@ -44,10 +62,13 @@ def cluster(
         ),
     ] = "gaussian",
     columns: Annotated[
-        str | None, typer.Option(metavar="A,B", help="The coordinates, by name or by place from 1.")
+        str | None,
+        typer.Option(metavar="A,B", help="The coordinates, or an edge's ends, by name or by place from 1."),
     ] = None,
-    sigma: output.SigmaOption = "auto",
-    epsilon: output.EpsilonOption = "auto",
+    labels: LabelsOption = None,
+    outlier: OutlierOption = None,
+    sigma: SigmaOption = "auto",
+    epsilon: EpsilonOption = "auto",
     n_clusters: Annotated[int | None, typer.Option(min=1, help="Keep this many of the best.")] = None,
     refine: Annotated[
         bool, typer.Option(help="Grow each core to its full membership; --no-refine is the paper's method.")
@@ -57,21 +78,26 @@ def cluster(
         float | None,
         typer.Option(min=0, help="Keep Extended Yale B images lit within these degrees of frontal."),
     ] = None,
-    seed: output.SeedOption = 0,
+    format: FormatOption = "auto",
+    weight: WeightOption = "weight",
+    unweighted: UnweightedOption = False,
+    seed: SeedOption = 0,
     jobs: Annotated[int, typer.Option(help="Threads; -1 is one a core. The result is the same.")] = -1,
-    as_json: output.JsonOption = False,
-    plot: output.PlotOption = None,
+    *,
+    choices: "Choices",
+    to: Destination,
 ) -> None:
     """Cluster points, images or a graph.
 
     Prints the input's rows with a cluster column, in which -1 means "in no cluster".
     """
     from hyperclust import AffinityClustering
+    from hyperclust.metrics import f_measure
 
     estimator = AffinityClustering(
         affinity,
-        sigma=output.number_or_auto(sigma, "--sigma"),
-        epsilon=output.number_or_auto(epsilon, "--epsilon"),
+        sigma=number_or_auto(sigma, "--sigma"),
+        epsilon=number_or_auto(epsilon, "--epsilon"),
         n_clusters=n_clusters,
         refine=refine,
         subspace_dimension=subspace_dimension,
@@ -79,62 +105,79 @@ def cluster(
         n_jobs=jobs,
     )
     if kind_of(affinity).data == "graph":
-        given = _graph(file)
-    elif file.is_dir() or file.suffix.lower() == ".zip":
+        given = _graph(load_graph(file, format, None if unweighted else weight, columns, choices))
+    elif file.is_dir() or file.suffix.lower() in (".zip", ".tif", ".tiff"):
         given = _images(file, affinity, max_angle)
     elif max_angle is not None:
         raise InputError(f"--max-angle applies to a folder or zip of images, and {file.name} is neither.")
     else:
-        given = _table(file, affinity, columns)
-    for note in given.notes:
-        output.note(note)
+        given = _table(load_points(file, affinity, columns, labels, outlier, choices), affinity)
+    read, scan = given.points, given.points.scan if given.points else None
+    to.check(file, scans=scan.suffixes if scan else ())
+    for message in given.notes:
+        note(message)
     with (
-        output.progress_bar() as progress,
+        progress_bar() as progress,
         catch_warnings(record=True, action="always", category=FewerClustersWarning) as shortfalls,
     ):
         fit = estimator.set_params(progress=progress).fit(given.data)
     for shortfall in shortfalls:
-        output.note(str(shortfall.message))
+        note(str(shortfall.message))
     scale = "" if fit.sigma_ is None else f"sigma {fit.sigma_:.4g}, "
-    output.note(
+    note(
         f"{len(fit.clusters_)} cluster(s); {(fit.labels_ < 0).sum():,} of {len(fit.labels_):,} ungrouped; "
         f"{scale}epsilon 1/{1 / fit.epsilon_:.4g}."
     )
-    output.emit(
+    if read and read.truth is not None:
+        note(f"F against the true labels: {f_measure(read.truth, fit.labels_):.3f}.")
+    to.emit(
         table=lambda: given.table(fit.labels_),
         record=lambda: _record(fit, given),
         figure=lambda: given.figure(fit),
-        as_json=as_json,
-        plot=plot,
+        scan=(lambda suffix: scan.labelled(read.everywhere(fit.labels_), suffix)) if read and scan else None,
     )
 
 
 def _record(fit: "AffinityClustering", given: _Input) -> dict[str, object]:
     """The estimator's attributes, with indices that count every row of the input."""
     table, clusters = given.table(fit.labels_), fit.clusters_
-    if given.rows is None:
-        names = {f"{table.columns[0]}s": table.iloc[:, 0].tolist()}
+    if read := given.points:
+        others = () if read.scan else read.table.drop(columns=read.columns).items()
+        rest: dict[str, object] = {"cells": {name: cells.tolist() for name, cells in others}}
+        rows = read.complete.nonzero()[0]
+        clusters = [replace(c, members=rows[c.members], core=rows[c.core]) for c in clusters]
     else:
-        names = {}
-        clusters = [replace(c, members=given.rows[c.members], core=given.rows[c.core]) for c in clusters]
+        rest = {f"{table.columns[0]}s": table.iloc[:, 0].tolist()}
     labels = table["cluster"].to_numpy()
-    return names | {"labels": labels, "clusters": clusters, "sigma": fit.sigma_, "epsilon": fit.epsilon_}
+    return rest | {"labels": labels, "clusters": clusters, "sigma": fit.sigma_, "epsilon": fit.epsilon_}
 
 
-def load_points(file: Path, affinity: str, columns: str | None) -> "PointTable":
+def load_points(
+    file: Path,
+    affinity: str,
+    columns: str | None,
+    labels: str | None,
+    outlier: str | None,
+    choices: "Choices",
+) -> "PointTable":
     """The points in a table, as many coordinates wide as the affinity needs."""
     from hyperclust.io.columns import read_points
-    from hyperclust.io.text import read_bytes
 
-    chosen = columns.split(",") if columns else None
     kind = kind_of(affinity)
     features = kind.data in ("features", "directions")
-    return read_points(read_bytes(file), file.name, chosen, width=kind.columns, features=features)
+    return read_points(
+        file,
+        None,
+        names(columns),
+        labels=labels,
+        outlier=outlier,
+        width=kind.columns,
+        features=features,
+        **choices,
+    )
 
 
-def _table(file: Path, affinity: str, columns: str | None) -> _Input:
-    read = load_points(file, affinity, columns)
-
+def _table(read: "PointTable", affinity: str) -> _Input:
     def figure(fit: "AffinityClustering") -> "Figure":
         from hyperclust.plots.photos import matches_figure
         from hyperclust.plots.points import points_figure
@@ -151,16 +194,11 @@ def _table(file: Path, affinity: str, columns: str | None) -> _Input:
             numbers=read.rows,
         )
 
-    used = ", ".join(read.columns) if len(read.columns) <= 8 else f"{len(read.columns)} columns"
-    notes = [f"Coordinates: {used}.", *read.notes]
-    return _Input(read.points, notes, read.labelled, figure, read.complete.nonzero()[0])
+    return _Input(read.points, [*read.choices, *read.notes], read.labelled, figure, read)
 
 
-def _graph(file: Path) -> _Input:
-    from hyperclust.cli.graphs import load_graph
+def _graph(graph: "Hypergraph") -> _Input:
     from hyperclust.io.graph_results import labels_table
-
-    graph = load_graph(file)
 
     def figure(fit: "AffinityClustering") -> "Figure":
         from hyperclust.plots.networks import network_figure
@@ -177,7 +215,7 @@ def _images(file: Path, affinity: str, max_angle: float | None) -> _Input:
     from hyperclust.plots.faces import gallery_figure
 
     if kind_of(affinity).data != "directions":
-        output.note("Images are clustered as rows of pixels. For faces, use --affinity subspace.")
+        note("Images are clustered as rows of pixels. For faces, use --affinity subspace.")
     images = read_image_set(file)
     images = images if max_angle is None else images.within(max_angle)
     return _Input(

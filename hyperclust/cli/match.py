@@ -1,24 +1,28 @@
 """`hyperclust match`: the pairs between two tables of points or two silhouettes."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hyperclust.cli.output import (
+from hyperclust.cli.options import (
     EpsilonOption,
-    JsonOption,
-    PlotOption,
     SeedOption,
     SigmaOption,
-    emit,
-    note,
+    names,
     number_or_auto,
+    table_choices,
+    with_options,
 )
+from hyperclust.cli.output import Destination, note
+
+if TYPE_CHECKING:
+    from hyperclust.io.tables import Choices
 
 _FILE = typer.Argument(help="A table of points, or an image of a silhouette.")
 
 
+@with_options(choices=table_choices, to=Destination)
 def match(
     source: Annotated[Path, _FILE],
     target: Annotated[Path, _FILE],
@@ -37,8 +41,9 @@ def match(
     points: Annotated[int, typer.Option(min=4, max=20_000, help="Points to take on a silhouette.")] = 60,
     refine: Annotated[bool, typer.Option(help="Grow the maximizer, and test it against chance.")] = True,
     seed: SeedOption = 0,
-    as_json: JsonOption = False,
-    plot: PlotOption = None,
+    *,
+    choices: "Choices",
+    to: Destination,
 ) -> None:
     """Match two point sets or silhouettes under an unknown affine map."""
     from dataclasses import asdict
@@ -47,9 +52,10 @@ def match(
     from hyperclust.io.text import read_bytes
     from hyperclust.matching import match_points
 
+    to.check(source, target, candidates)
     first, second = (
-        read_side(read_bytes(path), path.name, names.split(",") if names else None, points)
-        for path, names in ((source, columns), (target, target_columns or columns))
+        read_side(path, None, names(chosen), points, **choices)
+        for path, chosen in ((source, columns), (target, target_columns or columns))
     )
     allowed = read_candidates(read_bytes(candidates), candidates.name, first, second) if candidates else None
     found = match_points(
@@ -77,10 +83,8 @@ def match(
 
         return match_figure(first.points, second.points, found, outlines=(first.outline, second.outline))
 
-    emit(
+    to.emit(
         table=lambda: pairs_table(found, first, second),
         record=record,
         figure=figure,
-        as_json=as_json,
-        plot=plot,
     )

@@ -7,18 +7,27 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hyperclust.cli.cluster import load_points
-from hyperclust.cli.output import JsonOption, PlotOption, SeedOption, emit, note, number_or_auto, progress_bar
+from hyperclust.cli.options import (
+    LabelsOption,
+    OutlierOption,
+    SeedOption,
+    number_or_auto,
+    table_choices,
+    with_options,
+)
+from hyperclust.cli.output import Destination, note, progress_bar
 from hyperclust.errors import InputError
 
 if TYPE_CHECKING:
+    from hyperclust.io.tables import Choices
     from hyperclust.sweeps.parameters import Span
-    from hyperclust.sweeps.tasks import OwnData
 
 
 def _values(help: str) -> object:
     return typer.Option(metavar="VALUES", help=help)
 
 
+@with_options(choices=table_choices, to=Destination)
 def sweep(
     task: Annotated[
         str,
@@ -51,12 +60,15 @@ def sweep(
     ] = None,
     affinity: Annotated[str, typer.Option(help="For a table: what a cluster lies on.")] = "line",
     columns: Annotated[str | None, typer.Option(metavar="A,B", help="For a table: the coordinates.")] = None,
+    labels: LabelsOption = None,
+    outlier: OutlierOption = None,
     n_clusters: Annotated[int | None, typer.Option(min=1, help="For a table: the count to tell.")] = None,
     summary: Annotated[bool, typer.Option("--summary", help="Print means and 95% intervals.")] = False,
     jobs: Annotated[int, typer.Option(help="Processes; -1 is one a core.")] = -1,
     seed: SeedOption = 0,
-    as_json: JsonOption = False,
-    plot: PlotOption = None,
+    *,
+    choices: "Choices",
+    to: Destination,
 ) -> None:
     """Run the methods across parameter values, over repeated trials.
 
@@ -69,7 +81,7 @@ def sweep(
     from hyperclust.sweeps.plan import make_plan
     from hyperclust.sweeps.running import run_plan
     from hyperclust.sweeps.summary import summarize
-    from hyperclust.sweeps.tasks import TASKS
+    from hyperclust.sweeps.tasks import TASKS, OwnData
 
     texts = {"sigma": sigma, "epsilon": epsilon, "noise": noise, "outliers": outliers}
     texts |= {"count": count, "points": points, "angle": angle}
@@ -90,11 +102,17 @@ def sweep(
         raise InputError(
             "--n-clusters and --columns are for a table. Use --count and --count-given for a scene."
         )
-    subject = TASKS.get(task) or _own_data(Path(task), affinity, columns, n_clusters)
+    to.check(None if task in TASKS else Path(task))
+    if (subject := TASKS.get(task)) is None:
+        if not Path(task).exists():
+            raise InputError(f"{task} is neither a file nor one of the tasks {', '.join(TASKS)}.")
+        data = load_points(Path(task), affinity, columns, labels, outlier, choices)
+        note(" ".join([*data.choices, *data.notes]))
+        subject = OwnData(data.points, affinity, data.truth, n_clusters)
     given = (tuning(subject) if tune else {}) | (given or {"sigma": subject.parameters["sigma"].span})
     plan = make_plan(subject, given, chosen, trials or 10, seed, count_given or n_clusters is not None)
     best_of = "sigma" if tune else None
-    if plot and len(set(plan.swept) - {best_of}) not in (1, 2):
+    if to.plot and len(set(plan.swept) - {best_of}) not in (1, 2):
         raise InputError("--plot needs one or two parameters with several values.")
     with progress_bar() as progress:
         results = run_plan(plan, jobs, progress)
@@ -106,12 +124,10 @@ def sweep(
         ):
             note(str(verdict))
     table = summarize(results, subject.measures[0], best_of=best_of) if summary else results
-    emit(
+    to.emit(
         table=lambda: table,
         record=lambda: table.to_dict("records"),
         figure=lambda: sweep_figure(results, best_of=best_of),
-        as_json=as_json,
-        plot=plot,
     )
 
 
@@ -125,14 +141,3 @@ def _parse(text: str, option: str) -> "Span | list[float | str]":
     if not (len(ends) == len(numbers) == 2 and steps.isdecimal()):
         raise InputError(f"{option} takes a range as FROM:TO:STEPS, such as 0.01:0.1:5; got {text!r}.")
     return Span(float(numbers[0]), float(numbers[1]), int(steps))
-
-
-def _own_data(path: Path, affinity: str, columns: str | None, n_clusters: int | None) -> "OwnData":
-    from hyperclust.sweeps.tasks import TASKS, OwnData
-
-    if not path.exists():
-        raise InputError(f"{path} is neither a file nor one of the tasks {', '.join(TASKS)}.")
-    data = load_points(path, affinity, columns)
-    for message in data.notes:
-        note(message)
-    return OwnData(data.points, affinity, data.truth, n_clusters)

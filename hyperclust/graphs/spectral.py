@@ -80,6 +80,7 @@ def eigenvectors(graph: Subgraph, start: Floats, count: int) -> Floats:
 
     SciPy's `eigsh` at a tolerance of 0.01 takes 6 times as long up to 1,000 nodes, and 3 times at 20,000.
     """
+    start = start / (abs(start).max() * np.sqrt(graph.degrees.max()) or 1)  # So that no square overflows.
     basis, diagonal, beside = _lanczos(*graph, start, min(len(start) - 1, LANCZOS_STEPS))
     lowest = (0, min(count, len(diagonal)) - 1)
     _, mixtures = eigh_tridiagonal(diagonal, beside, select="i", select_range=lowest, check_finite=False)

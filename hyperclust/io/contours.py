@@ -9,6 +9,7 @@ from skimage.measure import find_contours
 from hyperclust.arrays import Floats, Mask
 from hyperclust.errors import InputError
 from hyperclust.io.images import decode_image
+from hyperclust.io.text import Source, load
 
 # A smaller figure has no outline to speak of.
 MIN_PIXELS = 16
@@ -19,8 +20,9 @@ LANDMARKS = 60
 TWIN, AS_CLOSE = 0.97, 1.5
 
 
-def read_silhouette(data: bytes, name: str) -> Floats:
+def read_silhouette(source: Source, name: str | None = None) -> Floats:
     """The outline in an image file, in the file's own pixels, with y upwards."""
+    data, name = load(source, name)
     image = decode_image(data, name)
     step = -(-max(image.shape) // MAX_SIDE)
     # Rows are counted from the bottom, so it is the bottom row that must be kept.

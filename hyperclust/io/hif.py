@@ -12,6 +12,7 @@ import numpy as np
 from hyperclust.affinities.adjacency import checked_weights, tally
 from hyperclust.affinities.hypergraph import Hypergraph, as_hypergraph
 from hyperclust.errors import InputError
+from hyperclust.io.graph_formats.declared import distinct, label_of
 
 # What a field must be, in words and as a test.
 Rule = tuple[str, Callable[[Any], bool]]
@@ -34,6 +35,7 @@ def read_hif(text: str, weight: str | None = "weight") -> Hypergraph:
     """The hypergraph in a HIF document, which is refused with the reason unless it meets the standard.
 
     An edge's weight is its own `weight` field, or that in its `attrs`. Those of incidences are not used.
+    A node is called by the `label` or `name` in its `attrs`, if it has one.
     """
     try:
         document = json.loads(text)
@@ -58,6 +60,12 @@ def read_hif(text: str, weight: str | None = "weight") -> Hypergraph:
     checked_weights(list(given.values()), lambda at: repr(list(given)[at]))
     nodes = [record["node"] for record in document.get("nodes", ())]
     graph = Hypergraph(members.values(), [given.get(edge, 1) for edge in members], nodes=nodes)
+    about = {record["node"]: record.get("attrs", {}) for record in document.get("nodes", ())}
+    graph.nodes = (
+        distinct({node: label_of(node, about.get(node, {})) for node in graph.nodes})
+        if any(about.values())
+        else graph.nodes
+    )
     counts = {
         "Edges without any node, left out": len({record["edge"] for record in declared} - set(members)),
         "Incidence weights, which are not edge weights, ignored": sum("weight" in r for r in incidences),

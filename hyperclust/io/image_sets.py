@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
@@ -17,13 +18,15 @@ from hyperclust import limits
 from hyperclust.arrays import Floats, Indices
 from hyperclust.datasets.image_set import ImageSet
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.io.images import IMAGE_SUFFIXES, decode_image
+from hyperclust.io.images import IMAGE_SUFFIXES, pages
 from hyperclust.io.text import read_bytes
 
 # Finer detail than this adds time and tells people apart no better.
 LONGEST_SIDE = 64
 _YALE_NAME = re.compile(r"yaleB(\d+)_P\d+A([+-]\d+)E([+-]\d+)", re.IGNORECASE)
 _YALE_AMBIENT = re.compile(r"yaleB\d+_P\d+_Ambient", re.IGNORECASE)
+
+_SAYS_UTF_8 = 0x800
 
 File = tuple[str, bytes]
 
@@ -51,12 +54,20 @@ def read_images(files: Iterable[File]) -> ImageSet:
         if not _is_wanted(name):
             strays.append(name)
             continue
-        if len(decoded) + len(problems) == limits.IMAGES:
-            raise TooLargeError(f"There are more than {limits.IMAGES:,} images, which is the limit.")
         try:
-            decoded.append((name, decode_image(data, name, max_side=LONGEST_SIDE)))
+            stack = [
+                page.pixels for page in islice(pages(data, name, False, LONGEST_SIDE), limits.IMAGES + 1)
+            ]
         except InputError as error:
             problems.append(f"{error} It was left out.")
+        else:
+            stem, _, suffix = name.rpartition(".")
+            numbered = (
+                f"{stem} ({page:0{len(str(len(stack)))}}).{suffix}" for page in range(1, len(stack) + 1)
+            )
+            decoded += zip(numbered if len(stack) > 1 else [name], stack, strict=True)
+        if len(decoded) + len(problems) > limits.IMAGES:
+            raise TooLargeError(f"There are more than {limits.IMAGES:,} images, which is the limit.")
     if not decoded:
         raise InputError(" ".join([f"No image could be read ({', '.join(IMAGE_SUFFIXES)}).", *problems[:3]]))
     decoded.sort(key=lambda item: item[0])
@@ -84,7 +95,12 @@ def to_zip(images: ImageSet) -> bytes:
     buffer = BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, image in zip(images.names, images.images, strict=True):
-            kind = Image.registered_extensions()[PurePosixPath(name).suffix.lower()]
+            # HEIC cannot be written. Images are known by their content, so a PNG under that name is read.
+            kind = (
+                "PNG"
+                if name.lower().endswith((".heic", ".heif"))
+                else Image.registered_extensions()[PurePosixPath(name).suffix.lower()]
+            )
             Image.fromarray(np.rint(255 * image).astype(np.uint8)).save(file := BytesIO(), kind)
             # A name from an upload must not lead out of the folder that the archive is unpacked in.
             parts = (part for part in re.split(r"[/\\]", name) if part not in ("", ".."))
@@ -126,6 +142,9 @@ def _unpacked(name: str, data: bytes, prefixed: bool) -> Iterator[File]:
                 )
             for entry in entries:
                 inner = entry.filename.replace("\\", "/")
+                if not entry.flag_bits & _SAYS_UTF_8:  # macOS writes UTF-8 without saying so.
+                    with suppress(UnicodeError):
+                        inner = inner.encode("cp437").decode()
                 inner = f"{name[:-4]}/{inner}" if prefixed else inner
                 with archive.open(entry) as member:
                     yield inner, member.read(entry.file_size) if _is_wanted(inner) else b""

@@ -1,13 +1,10 @@
 """Matrices from Matrix Market files, NumPy files, spreadsheets and text, with their names."""
 
-import gzip
 import io
 import re
-import zlib
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Sequence
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import scipy.io
@@ -16,9 +13,13 @@ from scipy import sparse
 from hyperclust import limits
 from hyperclust.affinities.adjacency import real_matrix, tally
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.io.fields import Lines
-from hyperclust.io.tables import read_table
-from hyperclust.io.text import decode
+from hyperclust.io.headings import IDENTIFIER, edge_ends, key
+from hyperclust.io.numbers import is_missing, is_number, to_numbers
+from hyperclust.io.records import check_size
+from hyperclust.io.tables import Choices, Sheet, is_workbook, read_sheet
+from hyperclust.io.text import Source, decode, load, naming_file, parsing
+
+_TOTALS = ("total", "totals", "grandtotal")
 
 
 class NamedMatrix(NamedTuple):
@@ -30,61 +31,27 @@ class NamedMatrix(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def read_matrix(data: bytes, name: str) -> NamedMatrix:
-    """The matrix in the file called `name`, which may be gzipped. A table may name its rows and columns."""
-    data, name = unpacked(data, name)
+def read_matrix(source: Source, name: str | None = None, **choices: Unpack[Choices]) -> NamedMatrix:
+    """The matrix in a file, given as a path, an open file or bytes. A table may name its rows and columns."""
+    data, name = load(source, name)
     with naming_file(name):
-        return parse_matrix(data, name)
+        if data.startswith(b"\x93NUMPY") or name.lower().endswith(".npy"):
+            with parsing("NumPy data"):
+                return _unnamed(np.load(io.BytesIO(data), allow_pickle=False))
+        if is_workbook(data):
+            return from_sheet(read_sheet(data, name, **choices))
+        text, notes = decode(data, name, choices.get("encoding"))
+        if PurePath(name).suffix.lower() == ".mtx" or re.match(r"(?i)\s*%%MatrixMarket", text):
+            with parsing("Matrix Market"):
+                return _unnamed(_matrix_market(text.lstrip()))
+        matrix = from_sheet(read_sheet(text, name, **choices))
+        return matrix._replace(notes=notes + matrix.notes)
 
 
-def parse_matrix(data: bytes, name: str) -> NamedMatrix:
-    """`read_matrix` for unpacked bytes, with messages that leave the file's name out."""
-    suffix = PurePath(name).suffix.lower()
-    text = "" if suffix == ".npy" else as_text(data, name).lstrip()
-    if suffix not in (".npy", ".mtx") and not text.lower().startswith("%%matrixmarket"):
-        return _from_lines(Lines(text))
-    try:
-        values = np.load(io.BytesIO(data), allow_pickle=False) if suffix == ".npy" else _matrix_market(text)
-    except InputError:
-        raise
-    except (ValueError, EOFError, OverflowError, MemoryError) as error:
-        kind = "NumPy array" if suffix == ".npy" else "Matrix Market file"
-        raise InputError(f"Not a valid {kind}: {str(error).rstrip('.')}.") from error
-    values = real_matrix(values)
-    rows, columns = (range(1, check_side(side) + 1) for side in values.shape)
-    return NamedMatrix(sparse.csr_array(values, dtype=float), rows, columns)
-
-
-def as_text(data: bytes, name: str) -> str:
-    """A text file's content, or a spreadsheet's as CSV."""
-    return (
-        read_table(data, name).to_csv(index=False) if name.lower().endswith(".xlsx") else decode(data, name)
-    )
-
-
-def unpacked(data: bytes, name: str) -> tuple[bytes, str]:
-    """The content and name of a gzipped file. Any other comes back as it is."""
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.UNPACKED_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{name} is a damaged gzip file: {error}.") from error
-        if len(data) > limits.UNPACKED_BYTES:
-            raise TooLargeError(
-                f"{name} unpacks to more than the limit of {limits.UNPACKED_BYTES >> 20:,} MB."
-            )
-    return data, name.removesuffix(".gz")
-
-
-@contextmanager
-def naming_file(name: str) -> Iterator[None]:
-    """Start the message of an `InputError` raised in the block with the file's name."""
-    try:
-        yield
-    except InputError as error:
-        if str(error).startswith(name):
-            raise
-        raise type(error)(f"{name}: {error}") from error
+def _unnamed(values: sparse.coo_array | np.ndarray) -> NamedMatrix:
+    matrix = real_matrix(values)
+    rows, columns = (range(1, check_side(side) + 1) for side in matrix.shape)
+    return NamedMatrix(sparse.csr_array(matrix, dtype=float), rows, columns)
 
 
 def check_side(size: int) -> int:
@@ -115,45 +82,66 @@ def _matrix_market(text: str) -> sparse.coo_array | np.ndarray:
     return scipy.io.mmread(io.BytesIO(data))
 
 
-def _from_lines(lines: Lines) -> NamedMatrix:
-    filled = np.add.reduceat(lines.codes > 0, lines.offsets[:-1])
-    titles = int(np.argmax(2 * filled >= np.median(filled) + 1))
-    lines.skip(titles)
-    first = lines.fields(0)
-    words = np.isnan(lines.numbers)
-    words[0] = False
-    # Row names leave the header one field short (as R writes it), or its first field empty (as pandas does).
-    corner = len(lines) > 1 and (
-        len(first) == len(lines.fields(1)) - 1 or (first[0] == 0 and lines.column(0)[1:].all())
-    )
-    header = len(lines) > 1 and (corner or words[first[1:]].any() or (len(first) == 1 and words[first[0]]))
-    if header:
-        lines.skip(1)
-    widths = np.diff(lines.offsets)
-    if np.any(widths != widths[0]):
-        raise lines.refuse(
-            int(np.argmax(widths != widths[0])), f"does not have {widths[0]} fields like the first row."
-        )
-    cells = lines.codes.reshape(len(lines), -1)
-    if header and len(first) not in (widths[0], widths[0] - 1):
-        raise InputError(f"There are {len(first)} column names for {widths[0]} columns.")
-    headings = np.pad(first, (widths[0] - len(first), 0)) if header else np.zeros(widths[0], int)
-    textual = words[cells].mean(axis=0) > 0.5
-    textual[0] |= corner
-    numeric = ~textual & (cells.any(axis=0) | (headings > 0))
-    rows = lines.words[cells[:, textual.argmax()]].tolist() if textual.any() else range(1, len(cells) + 1)
-    totals = str(rows[-1]).lower() in ("total", "totals")
-    body = cells[: len(cells) - totals, numeric]
-    if not body.size:
-        raise InputError("The file holds no table of numbers.")
-    if words[body].any():
-        raise lines.refuse(int(words[body].any(axis=1).argmax()), "has an entry that is not a plain number.")
-    columns = lines.words[headings[numeric]].tolist() if header else range(1, body.shape[1] + 1)
-    counts = {
-        "Title lines skipped": titles,
-        "Rows of totals left out": totals,
-        "Further columns of text left out": max(textual.sum() - 1, 0),
-        "Empty cells, read as 0": np.count_nonzero(body == 0),
+def is_adjacency(sheet: Sheet) -> bool:
+    """Whether rows and columns have the same names, or it is square with 0 (or 1) on the diagonal."""
+    records, header, size = sheet.records, sheet.header or [], len(sheet.records)
+    if not 0 <= (extra := sheet.width - size) <= 2 or size < 2 or edge_ends(header):
+        return False
+    if any(set(records.column(at).str.strip()) == set(header[at + 1 :]) - {""} for at in range(extra)):
+        return True
+    if extra or size < 3 or (records.sizes != size).any():
+        return False
+    diagonal = {
+        cell.strip()
+        for cell in records.cells.take(records.starts + np.arange(size) * records.stride).to_pylist()
     }
-    values = sparse.csr_array(np.where(body > 0, lines.numbers[body], 0))
-    return NamedMatrix(values, rows[: len(body)], columns, lines.notes + tally(counts))
+    return any(
+        all(re.fullmatch(rf"{digit}(?:[.,]0*)?(?:[eE][+-]?0+)?", cell) for cell in diagonal)
+        for digit in "01"[: 1 + (size > 3)]
+    )
+
+
+def from_sheet(sheet: Sheet) -> NamedMatrix:
+    """The numbers of a table. Its first column of text, or one without a heading, names the rows."""
+    records, header = sheet.records, sheet.header or []
+    width = max(len(header), sheet.width)
+    check_size(len(records), width)
+    if (uneven := records.sizes != records.sizes[0]).any() and not sheet.titles:
+        raise InputError(
+            f"Row {records.numbers[uneven.argmax()]} does not have {records.sizes[0]} fields like the first."
+        )
+    width = max(width, int(records.sizes.max()))
+    header = [*header, *[""] * (width - len(header))] if header else []
+    top = [[*row, *[""] * (width - len(row))] for row in records[: max(5, min(200, 20_000 // width))]]
+    samples = [[cell for cell in column if not is_missing(cell)] for column in zip(*top, strict=True)]
+    used = [
+        at
+        for at in range(width)
+        if samples[at] or (header and header[at]) or (records.column(at) != "").any()
+    ]
+    worded = [at for at in used if 2 * sum(map(is_number, samples[at])) < len(samples[at])]
+    if (
+        header
+        and used
+        and used[0] not in worded
+        and (not header[used[0]] or IDENTIFIER.fullmatch(header[used[0]]))
+    ):
+        worded.insert(0, used[0])
+    totals = [at for at in used[-1:] if header and key(header[at]) in _TOTALS]
+    numeric = sorted(set(used) - {*worded, *totals})
+    rows: Sequence[Hashable] = (
+        records.column(worded[0]).str.strip().tolist() if worded else range(1, len(records) + 1)
+    )
+    has_total = key(str(rows[-1])) in _TOTALS
+    records = records[: len(records) - has_total]
+    if not numeric or not len(records):
+        raise InputError("The file holds no table of numbers.")
+    values = to_numbers(records.flat(numeric), sheet.decimal).reshape(len(records), -1)
+    counts: dict[str, int | np.integer] = {
+        "Rows and columns of totals left out": has_total + len(totals),
+        "Further columns of text left out": max(len(worded) - 1, 0),
+        "Empty cells, read as 0": np.count_nonzero(np.isnan(values)),
+    }
+    columns = [header[at] for at in numeric] if header else range(1, len(numeric) + 1)
+    matrix = sparse.csr_array(np.where(np.isnan(values), 0, values))
+    return NamedMatrix(matrix, rows[: len(records)], columns, sheet.notes + tally(counts))

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
-from hyperclust.io.columns import PointTable, guess_columns, read_points, select_points
+from hyperclust.io.columns import PointTable, guess_columns, read_points, read_table, select_points
 from hyperclust.io.contours import LANDMARKS, landmarks, read_silhouette
 from hyperclust.io.images import IMAGE_SUFFIXES
-from hyperclust.io.tables import read_table
+from hyperclust.io.tables import Choices
+from hyperclust.io.text import Source, load
 from hyperclust.matching import Match
 from hyperclust.matching.points import PointSet
 
@@ -55,19 +57,26 @@ class Side:
         return table if len(table) == len(self.rows) else table.reset_index(names="row")
 
 
-def read_side(data: bytes, name: str, columns: Sequence[str] | None = None, count: int = LANDMARKS) -> Side:
+def read_side(
+    source: Source,
+    name: str | None = None,
+    columns: Sequence[str] | None = None,
+    count: int = LANDMARKS,
+    **choices: Unpack[Choices],
+) -> Side:
     """A table's points, or `count` landmarks on the outline of a silhouette."""
+    data, name = load(source, name)
     if PurePath(name).suffix[1:].lower() in IMAGE_SUFFIXES:
         outline = read_silhouette(data, name)
         return Side.of(PointSet(landmarks(outline, count), name).given, outline)
-    return Side.from_table(read_points(data, name, columns, width=2))
+    return Side.from_table(read_points(data, name, columns, labels="", width=2, **choices))
 
 
 def read_candidates(data: bytes, name: str, source: Side, target: Side) -> Indices:
     """A table of source and target rows, as positions among the two sides' points."""
     table, ends = read_table(data, name), {"source": source, "target": target}
-    named = set(ends) <= {column.lower() for column in table.columns}
-    rows = select_points(table, name, list(ends) if named else guess_columns(table, name, width=2)).points
+    named = set(ends) <= {column.lower() for column in table.cells}
+    rows = select_points(table, list(ends) if named else guess_columns(table, width=2)).points
     for (role, side), column in zip(ends.items(), rows.T, strict=True):
         unknown = column[~np.isin(column, side.rows)]
         if len(unknown):

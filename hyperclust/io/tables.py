@@ -1,191 +1,227 @@
-"""The one table reader: CSV, TSV, white-space-separated text, xlsx and npy."""
+"""The one table reader, for points, edges and matrices: delimited text and xlsx."""
 
-import csv
 import io
 import re
-import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
 
 from hyperclust import limits
-from hyperclust.arrays import Indices
-from hyperclust.errors import InputError, TooLargeError
-from hyperclust.io.layout import COMMENT, Layout, find_layout, split
-from hyperclust.io.numbers import is_number, stray_text, to_numbers
+from hyperclust.affinities.adjacency import tally
+from hyperclust.errors import InputError
+from hyperclust.io.layout import Layout, find_delimiter, find_header, uncommented
+from hyperclust.io.numbers import decimal_mark
+from hyperclust.io.records import Records, check_size, read_workbook, split, split_all
 from hyperclust.io.text import decode
 
-TABLE_SUFFIXES = ("csv", "tsv", "txt", "xyz", "dat", "pts", "xlsx", "npy")
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
 # The layout is judged from this much of the top.
-_TOP_LINES, _TOP_CHARACTERS = 200, 200_000
+_TOP_ROWS, _TOP_CELLS, _TOP_CHARACTERS = 200, 20_000, 2_000_000
+_OTHER_FILES = {
+    (b"\xd0\xcf\x11\xe0",): "an old or protected Excel file. Save it as xlsx or CSV",
+    (b"\x89PNG", b"\xff\xd8\xff"): "an image, not a table. To cluster images, give a folder or zip of them",
+}
 
 
-def read_table(data: bytes, name: str) -> pd.DataFrame:
-    """The table in a file, without its titles, comments and empty rows.
+class Choices(TypedDict, total=False):
+    """What a reader works out for itself unless it is told.
 
-    Columns of numbers are numeric, with NaN where a value is missing. A column with no heading is
-    called "column 1", "column 2", ... by its place.
+    Attributes:
+        sheet: A workbook's sheet, by name.
+        header: The row that names the columns, as a spreadsheet numbers it; 0 for none.
+        delimiter: One character, or a key of `DELIMITERS`.
+        encoding: Any that Python knows.
     """
-    return read_numbered_table(data, name)[0]
+
+    sheet: str | None
+    header: int | None
+    delimiter: str | None
+    encoding: str | None
 
 
-def read_numbered_table(data: bytes, name: str) -> tuple[pd.DataFrame, Indices]:
-    """`read_table`, and each row's number as a spreadsheet shows it. An array's rows count from 0."""
-    table = _read(data, name)
-    return table.reset_index(drop=True), table.index.to_numpy()
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A table's rows of data, without titles, comments and empty rows.
 
+    Attributes:
+        header: The headings, if there are any.
+        width: How many cells a row has as a rule.
+        decimal: For `to_numbers`.
+        notes: The choices that were made, and what was left out.
+        titles: A workbook's sheets, this one first.
+    """
 
-def _read(data: bytes, name: str) -> pd.DataFrame:
-    if data.startswith(b"\x93NUMPY"):
-        return _read_array(data, name)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{name} is an old or protected Excel file. Save it as xlsx or CSV.")
-    if data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
-        raise InputError(f"{name} is an image, not a table. To cluster images, give a folder or zip of them.")
-    if name.lower().endswith(".npz"):
-        raise InputError(f"{name} is an archive of arrays. Save the points alone, with numpy.save.")
-    text = _workbook_as_text(data, name) if data.startswith(b"PK\x03\x04") else decode(data, name)
-    try:
-        return _read_text(text.replace("\r\n", "\n").replace("\r", "\n"), name)
-    except (csv.Error, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
-        reason = str(error).removeprefix("Error tokenizing data. C error: ").strip()
-        raise InputError(
-            f"{name} is not a regular table: {reason} (lines count from the first row of data)."
-        ) from None
+    records: Records
+    header: list[str] | None
+    width: int
+    decimal: str
+    notes: tuple[str, ...]
+    titles: list[str]
 
+    @property
+    def names(self) -> list[str]:
+        """A distinct name for each column.
 
-def _check_size(rows: int, columns: int, name: str) -> None:
-    if rows > limits.TABLE_ROWS or columns > limits.TABLE_COLUMNS or rows * columns > limits.TABLE_CELLS:
-        raise TooLargeError(
-            f"{name} is too large a table. The limits are {limits.TABLE_ROWS:,} rows, "
-            f"{limits.TABLE_COLUMNS:,} columns and {limits.TABLE_CELLS:,} cells."
+        One without a heading is "column 1", "column 2", ... by its place.
+        """
+        names: dict[str, None] = {}
+        for place, heading in enumerate(self.header or [""] * self.width, 1):
+            name = heading or f"column {place}"
+            while name in names:
+                name += f".{place}"
+            names[name] = None
+        return list(names)
+
+    def top(self, count: int) -> pd.DataFrame:
+        """The first rows, however long, for a look at them."""
+        rows = self.records[:count]
+        return (
+            pd.DataFrame(list(rows), rows.numbers)
+            .rename(columns=dict(enumerate(self.names)))
+            .rename(columns=str)
+            .fillna("")
         )
 
+    def frame(self) -> pd.DataFrame:
+        """The cells under their `names` and row numbers. A column with nothing at all is left out."""
+        names, longer = self.names, self.records[np.flatnonzero(self.records.sizes > len(self.names))]
+        check_size(len(self.records), len(names))
+        for number, row in zip(longer.numbers, longer, strict=True):
+            if any(map(str.strip, row[len(names) :])):
+                raise InputError(
+                    f"Row {number} has more than the {len(names)} columns of the "
+                    f"{'header' if self.header else 'other rows'}. Quote any value that holds the delimiter."
+                )
+        columns = ((place, self.records.column(place)) for place in range(len(names)))
+        kept = {
+            names[at]: cells.array
+            for at, cells in columns
+            if (self.header and self.header[at]) or (cells != "").any()
+        }
+        return pd.DataFrame(kept, self.records.numbers, copy=False)
 
-def _read_array(data: bytes, name: str) -> pd.DataFrame:
-    try:
-        array = np.load(io.BytesIO(data), allow_pickle=False)
-    except Exception as error:  # A damaged header fails in the tokenizer, the parser or the allocator.
-        raise InputError(f"{name} is not a plain NumPy array: {error}") from None
-    records = array.dtype.names is not None and array.ndim == 1
-    if not records and (array.ndim not in (1, 2) or array.dtype.kind not in "iufb"):
-        raise InputError(
-            f"{name} must hold real numbers, a point a row; it holds {array.dtype} {array.shape}."
+
+def read_sheet(data: bytes | str, name: str, *, is_ragged: bool = False, **choices: Unpack[Choices]) -> Sheet:
+    """The table in a file's content. In one that `is_ragged`, a row may have any length."""
+    for marks, kind in _OTHER_FILES.items():
+        if isinstance(data, bytes) and data.startswith(marks):
+            raise InputError(f"{name} is {kind}.")
+    titles, notes, delimiter, taken = list[str](), tuple[str, ...](), "", [0]
+    if is_workbook(data):
+        records, titles = read_workbook(data, choices.get("sheet"))  # type: ignore[arg-type]
+        rows, notes = (
+            iter(records[: _TOP_ROWS + (choices.get("header") or 0)]),
+            (f"Sheet {titles[0]!r} of {len(titles)}.",) * (len(titles) > 1),
         )
-    _check_size(len(array), array[:1].size, name)
-    table = pd.DataFrame(array.astype(array.dtype.newbyteorder("=")))
-    if not records:
-        table.columns = _unique_names([""] * table.shape[1])
-    return table.dropna(how="all")
-
-
-def _workbook_as_text(data: bytes, name: str) -> str:
-    """The sheet with the most numbers as tab-separated text, so that one set of rules finds its header."""
-    import openpyxl
-
-    text = io.StringIO()
-    try:
-        if (
-            sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            > limits.WORKBOOK_BYTES
-        ):
-            raise TooLargeError(f"{name} unpacks to over {limits.WORKBOOK_BYTES >> 20} MB. Save it as CSV.")
-        sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
-        for sheet in sheets:
-            sheet.reset_dimensions()  # Stray formatting can claim a million empty rows.
-        sheet = max(sheets, key=_numbers_at_top)
-        writer, widest = csv.writer(text, delimiter="\t"), 0
-        for count, row in enumerate(sheet.iter_rows(values_only=True), 1):
-            _check_size(count, widest := max(widest, len(row)), name)
-            writer.writerow([*row, *[None] * (widest - len(row))] if row else [])
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
-        raise InputError(f"{name} is not a readable xlsx workbook: {error}") from None
-    return text.getvalue()
-
-
-def _numbers_at_top(sheet: Any) -> int:
-    rows = islice(sheet.iter_rows(values_only=True), _TOP_LINES)
-    return sum(is_number(str(cell)) for row in rows for cell in row)
-
-
-def _read_text(text: str, name: str) -> pd.DataFrame:
-    _check_size(text.count("\n") - _TOP_LINES, 1, name)
-    top = list(islice(re.finditer(r"(?m)^[ \t,;]*[^\s,;].*", text), _TOP_LINES))
-    top = top[:3] + [line for line in top[3:] if line.end() < _TOP_CHARACTERS]
-    if top and len(top[0][0]) > 40 * limits.TABLE_COLUMNS:
-        raise TooLargeError(
-            f"{name} begins with a line too long for the limit of {limits.TABLE_COLUMNS:,} columns."
+    elif choices.get("sheet"):
+        raise InputError(f"{name} is not a workbook, so it has no sheets.")
+    else:
+        text, notes = (data, ()) if isinstance(data, str) else decode(data, name, choices.get("encoding"))
+        text, given = text.removesuffix("\x1a"), choices.get("delimiter") or ""
+        if len(text) > 4 * limits.TABLE_ROWS:
+            check_size(text.count("\n") - _TOP_ROWS, 0)
+        delimiter = DELIMITERS.get(given, given) or find_delimiter(
+            "".join(islice(io.StringIO(text[:_TOP_CHARACTERS], newline=""), _TOP_ROWS))
         )
-    layout = find_layout([line[0] for line in top])
-    if layout is None or layout.first == len(top):
-        raise InputError(f"{name} holds no rows of numbers.")
-    body = text[top[layout.first].start() :]
-    if any(mark in body for mark in ("#", "%", "//")):
-        body = re.sub(rf"(?m)^{COMMENT.pattern}.*", lambda line: line[0] * layout.holds_data(line[0]), body)
-    rows = [split(line, layout.delimiter) for line in body[:_TOP_CHARACTERS].split("\n")[:_TOP_LINES]]
-    width = max(len(layout.header or ()), layout.width, *map(len, rows))
-    _check_size(body.count("\n"), width, name)
+        if len(delimiter) > 1 or delimiter in '"\r\n' or not delimiter.isascii():
+            raise InputError(f"The delimiter must be one character, or one of {', '.join(DELIMITERS)}.")
+        is_padded = delimiter != " " and f'{delimiter} "' in text[:10_000].replace(
+            f'{delimiter} "{delimiter}', ""
+        )
+        rows = split(_lines(text, taken), delimiter, is_padded)
 
-    # Codes such as 007 are names, and keep their zeros.
-    codes = {i for row in rows for i, cell in enumerate(row) if re.fullmatch(r"0\d+", cell)}
-    table = pd.read_csv(
-        io.BytesIO(body.encode()),
-        sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
-        names=range(width),
-        dtype={i: str for i in range(width) if i in codes or i not in layout.numeric},
-        skipinitialspace=True,
-        keep_default_na=False,
-        na_values=[""],
-        low_memory=False,
+    top, numbers, starts, n_cells, start = list[list[str]](), list[int](), list[int](), 0, 0
+    for number, row in enumerate(rows, 1):
+        if any(map(str.strip, row)) and number >= (choices.get("header") or 0):
+            check_size(0, 0 if is_ragged else len(row))
+            top, numbers, starts, n_cells = (
+                [*top, row],
+                [*numbers, number],
+                [*starts, start],
+                n_cells + len(row),
+            )
+        start = taken[0]
+        if len(top) >= _TOP_ROWS or (len(top) > 4 and n_cells > _TOP_CELLS):
+            break
+    if not top:
+        raise InputError("The file holds no data.")
+    layout = Layout.of(top, delimiter == " ")
+    header, first = find_header(top, layout, is_ragged)
+    if (told := choices.get("header")) is not None and (header is None or numbers[header] != told):
+        header, first = (0, 1) if told else (None, first if header is None else header)
+    if first == len(top):
+        raise InputError("The file holds no rows of data.")
+    records = (
+        records[numbers[first] - 1 :]
+        if titles
+        else split_all(_rest(data, text, starts[first]), delimiter, is_padded, layout.width, numbers[first])
     )
-    table = _with_header(table.dropna(how="all").reset_index(drop=True), layout, name)
-    first_row = 1 + text.count("\n", 0, top[layout.first].start())
-    table.index = first_row + _filled_rows(body, layout.delimiter, len(table))
-    for place, (column, cells) in enumerate(list(table.items())):
-        if cells.dtype.kind not in "iuf" and place not in codes and _all_numbers(cells):
-            where = f"{name}, column {column}"
-            table[column] = to_numbers(cells, where, commas_are_decimal=layout.delimiter == ";")
-    for column, cells in list(table.items()):
-        if cells.dtype.kind == "f" and cells.hasnans and (cells.dropna().abs() < 2**53).all():
-            table[column] = cells.convert_dtypes()  # A gap must not turn whole numbers into 1.0, 2.0, ...
-    return table.dropna(how="all").dropna(how="all", axis=1)
+    records, n_comments = _without_asides(records, layout)
+    if not len(records):
+        raise InputError("The file holds no rows of data.")
+
+    names = (
+        None
+        if header is None
+        else uncommented(top[header])
+        if layout.is_comment(top[header])
+        else [cell.strip() for cell in top[header]]
+    )
+    if (
+        names
+        and len(names) == layout.width - 1
+        and (leading := records[:_TOP_ROWS].column(0)).is_unique
+        and not leading.str.contains("[.,]").all()
+        and any(row[-1] for row in top[first:])
+    ):
+        names = ["", *names]  # R leaves out the heading of its row names.
+    above = [at for at in range(first) if at != header]
+    n_above = sum(layout.is_comment(top[at]) for at in above)
+    notes += (
+        (f"Header: row {numbers[header]}.",)
+        if header is not None and (above or layout.values(top[header]) or not layout.numeric)
+        else ()
+    )
+    notes += tally(
+        {
+            "Rows of titles or units skipped": len(above) - n_above,
+            "Comment lines skipped": n_comments + n_above,
+        }
+    )
+    decimal = decimal_mark(cell for row in top[first:] for cell in layout.values(row)) or ";" * (
+        delimiter == ";"
+    )
+    return Sheet(records, names, layout.width, decimal, notes, titles)
 
 
-def _filled_rows(body: str, delimiter: str, count: int) -> Indices:
-    """Where the `count` rows that hold anything stand among all. pandas skips the others without a trace."""
-    if body.rstrip().count("\n") + 1 == count:
-        return np.arange(count)
-    rows = csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True)
-    filled = np.flatnonzero([bool("".join(cells).strip()) for cells in rows])
-    return filled if len(filled) == count else np.arange(count)
+def is_workbook(data: bytes | str) -> bool:
+    return isinstance(data, bytes) and data.startswith(b"PK\x03\x04")
 
 
-def _all_numbers(cells: pd.Series) -> bool:
-    return stray_text(cells.head(50)).empty and stray_text(cells).empty
+def _rest(data: bytes | str, text: str, start: int) -> bytes:
+    """The text from a place on, as UTF-8. Plain ASCII needs no encoding."""
+    is_plain = isinstance(data, bytes) and text.isascii() and len(text) == len(data)
+    return data[start:] if isinstance(data, bytes) and is_plain else text[start:].encode()
 
 
-def _with_header(table: pd.DataFrame, layout: Layout, name: str) -> pd.DataFrame:
-    header = layout.header or [""] * layout.width
-    if len(header) == layout.width - 1 and table[0].is_unique and table[0].dtype.kind != "f":
-        header = ["", *header]  # R leaves out the heading of its row names.
-    overflowing = table.iloc[:, len(header) :].notna().any(axis=1)
-    if overflowing.any():
-        raise InputError(
-            f"{name}: data row {overflowing.idxmax() + 1} has more than the {len(header)} columns of the "
-            f"{'header' if layout.header else 'other rows'}. Quote any value that holds the delimiter."
-        )
-    return table.iloc[:, : len(header)].set_axis(_unique_names(header), axis=1)
+def _lines(text: str, taken: list[int]) -> Iterator[str]:
+    """The text's lines, with `taken[0]` kept at the end of the last one given."""
+    for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text):
+        taken[0] = line.end()
+        yield line[0]
 
 
-def _unique_names(header: list[str]) -> list[str]:
-    names: dict[str, None] = {}
-    for place, heading in enumerate(header, 1):
-        name = heading or f"column {place}"
-        while name in names:
-            name += f".{place}"
-        names[name] = None
-    return list(names)
+def _without_asides(records: Records, layout: Layout) -> tuple[Records, int]:
+    """The rows that are neither empty nor comments, and how many comments there were."""
+    # Only a row whose first cell sorts before "&" or begins with "/" or "`" can be either.
+    first = records.column(0)
+    suspects = np.flatnonzero((first < "&") | first.str.startswith(("/", "`")))
+    first = first.iloc[suspects if len(suspects) else slice(0)].str.lstrip()
+    blank, marked = suspects[first == ""], suspects[first.str.startswith(("#", "%", "//", "```"))]
+    comments = marked[np.fromiter(map(layout.is_comment, records[marked]), bool)]
+    asides = np.append(blank[records[blank].filled() == 0], comments)
+    return records[np.delete(np.arange(len(records)), asides)] if len(asides) else records, len(comments)

@@ -161,12 +161,12 @@ def choice(
 
 
 def optional_choice(
-    label: str, key: str, options: Sequence[str], default: str | None, *, help: str
+    label: str, key: str, options: Sequence[str], default: str | None, *, help: str, placeholder: str = "None"
 ) -> str | None:
     """A menu that may be left empty."""
     value = _one_of(key, ["", *options], default or "") or None
     surface().selectbox(
-        label, options, None, placeholder="None", help=help, **bound(key, value, default, options)
+        label, options, None, placeholder=placeholder, help=help, **bound(key, value, default, options)
     )
     return value
 

@@ -1,16 +1,25 @@
 """The rows that a page clusters, and a visitor's own table of them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
-from hyperclust.io.columns import PointTable, guess_columns, guess_labels, measured_columns, select_points
-from hyperclust.io.tables import TABLE_SUFFIXES, read_numbered_table
-from hyperclust.ui import controls, frame, settings, uploads
+from hyperclust.io.columns import (
+    TABLE_SUFFIXES,
+    PointTable,
+    Table,
+    guess_columns,
+    guess_labels,
+    measured_columns,
+    read_table,
+    select_points,
+)
+from hyperclust.io.scans import SCAN_SUFFIXES
+from hyperclust.io.writing import formula_notes
+from hyperclust.ui import controls, frame, reading, settings, uploads
 from hyperclust.ui.state import counted, mark_heavy, plain, remember, surface
 from hyperclust.ui.uploads import Upload
 from hyperclust.ui.view import File
@@ -30,6 +39,7 @@ class Dataset:
         download: What the Data button gives, if not the table.
         label_names: The true labels as the visitor's file spells them.
         names: Where a slider changes the rows and there is no truth, what each row is known by.
+        notes: What the downloads change, as plain text.
     """
 
     table: PointTable
@@ -38,6 +48,7 @@ class Dataset:
     download: File | None = None
     label_names: Mapping[int, str] = field(default_factory=dict)
     names: np.ndarray | None = None
+    notes: Sequence[str] = ()
 
     @classmethod
     def of(
@@ -78,7 +89,7 @@ def own_table(label: str, slot: str, width: int | None, *, fewest: int = 1) -> D
     if file := table_file(label, slot):
         return pick_columns(file, width, fewest=fewest, stem=slot)
     raise frame.NothingYetError(
-        f"There are no {slot} yet. Upload a table (CSV, text, xlsx or npy), one to a row."
+        f"There are no {slot} yet. Upload a table (CSV, text, xlsx or npy), one to a row, or a scan."
     )
 
 
@@ -94,48 +105,61 @@ def pick_columns(
     """
     keys = (f"{role}_columns",) if role else ("columns", "truth", "outlier")
     settings.of_page().lasting.update(keys)
-    settings.reset_with(file.id, *keys)
+    how = reading.ask(file, role, is_text=not file.name.lower().endswith((*SCAN_SUFFIXES, "npy")))
+    known_as = (file.id, how.code)
+    settings.reset_with(known_as, *keys)
     with frame.working("Reading"):
-        table, numbers = remember(
-            f"{role} table", file.id, lambda: read_numbered_table(file.data, file.name), keep=1
+        table = remember(
+            f"{role} table", known_as, lambda: read_table(file.data, file.name, **how.choices), keep=1
         )
+    how.show(table.cells, table.notes)
     try:
-        guess = guess_columns(table, file.name, width=width)
+        guess = remember(f"{role} guess", (known_as, width), lambda: guess_columns(table, width=width))
     except InputError:
-        guess = measured_columns(table)[: width or 2]
+        guess = measured_columns(table, width or 2)[: width or 2]
+        if not guess and keys[0] not in settings.of_page().values:
+            raise
         if keys[0] not in settings.of_page().values:
             surface().info("The columns' names do not say which are the coordinates. Check the choice below.")
     columns = controls.several(
         "Coordinates",
         keys[0],
-        list(table.columns),
+        list(table.cells.columns),
         guess,
         help="The columns that place each point, in order.",
     )
-    truth, outlier = (None, None) if role else _pick_labels(file, table, columns)
+    truth, outlier = (None, None) if role else _pick_labels(known_as, table, columns)
     if len(columns) < fewest or len(columns) != (width or len(columns)):
         needed = counted(width, "column") if width else f"at least {counted(fewest, 'column')}"
         raise InputError(f"Choose {needed} of {file.name} under Coordinates. You have chosen {len(columns)}.")
 
     def select() -> Dataset:
-        points = select_points(table, file.name, columns, truth, outlier=outlier, numbers=numbers)
-        names = {} if truth is None else table[truth][points.complete].groupby(points.truth).first().to_dict()
-        code = (
-            f"from hyperclust.io.columns import read_points\n{uploads.READ_BYTES}\n"
-            f"table = read_points({file.code}, {columns!r})\npoints = table.points"
+        points = select_points(table, columns, truth, outlier)
+        names = (
+            {}
+            if truth is None
+            else points.table[truth][points.complete].groupby(points.truth).first().to_dict()
         )
-        return Dataset(points, code, (file.id,), (f"{stem}.csv", lambda: table), names)
+        code = (
+            "from hyperclust import read_points\n"
+            f"table = read_points({file.name!r}, columns={columns!r}{how.code})\npoints = table.points"
+        )
+        data = (f"{stem}.csv", lambda: points.table)
+        return Dataset(points, code, (file.id,), data, names, notes=formula_notes(points.table))
 
-    dataset = remember(f"{role} points", (file.id, columns, truth, outlier), select, keep=1)
+    dataset = remember(f"{role} points", (known_as, columns, truth, outlier), select, keep=1)
     mark_heavy(len(dataset.table.points) > MAX_LIVE_ROWS)
     for note in dataset.table.notes:
         surface().warning(plain(note))
     return dataset
 
 
-def _pick_labels(file: Upload, table: pd.DataFrame, columns: list[str]) -> tuple[str | None, str | None]:
+def _pick_labels(known_as: object, table: Table, columns: list[str]) -> tuple[str | None, str | None]:
     """The column of true labels, and its value for outliers."""
-    options, likely = [column for column in table.columns if column not in columns], guess_labels(table)
+    options, likely = (
+        [column for column in table.cells if column not in columns],
+        guess_labels(table, columns),
+    )
     truth = controls.optional_choice(
         "True labels",
         "truth",
@@ -145,9 +169,11 @@ def _pick_labels(file: Upload, table: pd.DataFrame, columns: list[str]) -> tuple
     )
     if truth is None:
         return None, None
-    cells = table[truth]
+    cells = table.cells[truth]
     values = remember(
-        "labels", (file.id, truth), lambda: cells.dropna().drop_duplicates().head(MAX_LABELS + 1)
+        "labels",
+        (known_as, truth),
+        lambda: cells[cells != ""].dropna().drop_duplicates().head(MAX_LABELS + 1),
     )
     if len(values) > MAX_LABELS:
         surface().warning(

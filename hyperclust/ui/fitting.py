@@ -22,8 +22,8 @@ from hyperclust.ui.charts import Chart
 from hyperclust.ui.colours import kept_colours
 from hyperclust.ui.datasets import Dataset
 from hyperclust.ui.parameters import Knobs
-from hyperclust.ui.state import counted, remember
-from hyperclust.ui.view import Table, View, printed, script
+from hyperclust.ui.state import counted, plain, remember
+from hyperclust.ui.view import File, Table, View, printed, script
 
 F_NOTE = "F runs from 0 to 1, where the clusters are the true ones. Missed and spurious members both cost."
 _CLUSTERS_NOTE = (
@@ -132,11 +132,18 @@ def result(
         facts["Incomplete rows"] = int((~table.complete).sum())
     if table.truth is not None:
         facts["F against the truth"] = f"{f_measure(table.truth, labels):.2f}"
+    scans: dict[str, File] = {}
+    if scan := table.scan:
+        scans["Labelled scan"] = (
+            f"clusters.{scan.suffixes[0]}",
+            lambda: scan.labelled(table.everywhere(labels)),
+        )
     return View(
         [chart],
         {
             "Data": dataset.data,
             "Result": ("clusters.csv", lambda: table.labelled(labels)),
+            **scans,
             models: (f"{models.lower()}.json", lambda: to_json(model_records(model.clusters_))),
         },
         script(fitted.code, f'print("cluster", *{dataset.labels_code("model.labels_")}, sep="\\n")'),
@@ -145,7 +152,7 @@ def result(
             (dataset.key, model.affinity, model.subspace_dimension), table.points, model, fitted.noun
         ),
         warnings=unmarked_outliers(dataset, lambda: labels),
-        notes=[" ".join([*notes, F_NOTE * (table.truth is not None)]).strip()],
+        notes=[" ".join([*notes, F_NOTE * (table.truth is not None)]).strip(), *map(plain, dataset.notes)],
         tables=[Table(lambda: _clusters_table(model), "Each cluster in numbers", _CLUSTERS_NOTE)]
         if model.clusters_
         else [],

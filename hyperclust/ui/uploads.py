@@ -20,14 +20,6 @@ class Upload:
     data: bytes = field(repr=False)
     id: str
 
-    @property
-    def code(self) -> str:
-        """For a script, the arguments `data, name` of a reader. They need `READ_BYTES`."""
-        return f"read_bytes({self.name!r}), {self.name!r}"
-
-
-READ_BYTES = "from hyperclust.io.text import read_bytes"
-
 
 @dataclass
 class _Shelf:

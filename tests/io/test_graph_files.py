@@ -22,8 +22,8 @@ def edges(graph):
     return {"".join(sorted(map(str, graph.edge(e)))): weight for e, weight in enumerate(graph.weights)}
 
 
-def spreadsheet(table):
-    table.to_excel(buffer := io.BytesIO(), index=False)
+def spreadsheet(table, index=False):
+    table.to_excel(buffer := io.BytesIO(), index=index)
     return buffer.getvalue()
 
 
@@ -45,6 +45,9 @@ SAME_GRAPH = {
     "g.gml": "\n".join(nx.generate_gml(WEIGHTED)),
     "gml.txt": "\n".join(nx.generate_gml(WEIGHTED)),
     "g.graphml": "\n".join(nx.generate_graphml(WEIGHTED)),
+    "adjacency.xlsx": spreadsheet(nx.to_pandas_adjacency(WEIGHTED), index=True),
+    "networkx.csv": "\n".join(nx.generate_edgelist(WEIGHTED, ",")),
+    "g.gexf": "\n".join(nx.generate_gexf(WEIGHTED)),
     "g.net": "*Vertices 4\n*Arcs\n1 2 0.5\n*Edges\n2 3 2 c Blue\n*Edgeslist\n3 4\n",
     "g.mtx": "%%MatrixMarket matrix coordinate real symmetric\n4 4 3\n2 1 0.5\n3 2 2\n4 3 1",
     "g.json": to_hif(WEIGHTED),
@@ -114,17 +117,18 @@ def test_another_attribute_is_offered_and_can_be_named():
     [
         ("g.txt", "", "no data"),
         ("g.txt", "a b -1\n", r"\('a', 'b'\) has the negative weight"),
-        ("g.txt", "1 2\n3\n", "Line 2 .* two nodes"),
+        ("g.txt", "1 2\n3\n", "Row 2 needs two nodes"),
         ("g.txt", "1 2 1 99\n2 3 1 98\n", "edges or hyperedges"),
-        ("g.csv", "from,to,weight\na,b,heavy\n", "Line 2 .* not a plain number"),
+        ("g.csv", "from,to,weight\na,b,heavy\n", "'heavy' in row 2 is not a number"),
+        ("g.csv", "from,to,weight\na,b,ca 3\nb,c,1\nc,d,2\n", "'ca 3' in row 2"),
         ("g.gz", gzip.compress(b"1 2\n" * 99)[:-9], "damaged"),
         ("g.gml", "graph [ node [", "Not valid GML"),
         ("g.graphml", "<graphml", "Not valid GraphML"),
         ("g.net", "*Vertices 2\n*Edges\n1 3\n", "Line 3 .* vertex 3"),
         ("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 3 1\n1 1 1\n", "square"),
-        ("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n", "Not a valid Matrix"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n", "Not valid Matrix"),
         ("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1,5\n", "plain numbers"),
-        ("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1 \0\n", "plain numbers"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1 \0\n", "not a text file"),
         ("g.mtx", "%%MatrixMarket matrix array real symmetric\n1 2\n1\n1\n", "symmetric"),
         ("g.json", '{"incidences": [], "edges": [{"edge": "e", "weight": -1}]}', "'e' has the negative"),
         ("g.json", '{"incidences": [{"edge": 1, "node": true}]}', r"'node' in incidences\[0\]"),
@@ -200,7 +204,92 @@ def test_hif_conformance(data_dir):
             read(path.read_bytes(), path.name)
 
 
-def test_a_column_that_is_not_taken_as_the_weight_is_noted():
-    data = b"from,to,strength\na,b,3\nb,c,2\n"
-    assert "every edge counts 1" in " ".join(read_graph(data, "edges.csv").notes)
-    assert not read_graph(data, "edges.csv", weight="strength").notes
+def test_the_one_column_of_numbers_is_the_weight_and_two_are_a_question():
+    graph = read("id,from,to,year,Strength\n1,a,b,2020,3\n2,b,c,2021,2\n")
+    assert edges(graph) == {"ab": 3, "bc": 2} and "Weights: Strength" in graph.notes[0]
+    with pytest.raises(InputError, match="Which column is the weight: km, cost"):
+        read(both := "from,to,km,cost\na,b,3,7\nb,c,2,8\n")
+    assert edges(read(both, weight="cost")) == {"ab": 7, "bc": 8}
+    assert edges(read("n,who,whom\n1,a,b\n2,b,c\n", columns=["who", "3"], weight=None)) == {"ab": 1, "bc": 1}
+
+
+GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">{}</graphml>'
+NODES = "".join(f'<node id="{name}"/>' for name in "abc")
+SPECIFIED = {
+    "exponent.gml": (
+        'graph [ node [ id 1 label "5e3" ] node [ id 2 ] edge [ source 1 target 2 weight 3e-05 ] ]',
+        {"25e3": 3e-5},
+    ),
+    "konect": ("% bip unweighted\n% 2 2 1\n1 1\n2 1\n", {"left 1right 1": 1, "left 2right 1": 1}),
+    "timed": ("% sym positive\n1 2 3 1700000000\n2 3 1 1700000009\n", {"12": 3, "23": 1}),
+    "two-mode.net": ("*Vertices 5 2\n*Matrix\n1 0 2\n0 3 0\n", {"13": 1, "15": 2, "24": 3}),
+    "relations.net": ('*Vertices 3\n*Arcs :1 "likes"\n1 2\n*Arcs\n2: 2 3 4\n', {"12": 1, "23": 4}),
+    "nested.graphml": (
+        GRAPHML.format(
+            f'<key id="w" for="all" attr.name="weight"><default>2</default></key>'
+            f'<graph><node id="n"><graph>{NODES}'
+            '<edge source="a" target="b"/></graph></node><edge source="n" target="c" directed="true">'
+            '<data key="w">5</data></edge></graph>'
+        ),
+        {"ab": 2, "cn": 5},
+    ),
+    "hyper.graphml": (
+        GRAPHML.format(
+            f"<graph>{NODES}<hyperedge>{NODES.replace('node id', 'endpoint node')}</hyperedge></graph>"
+        ),
+        {"abc": 1},
+    ),
+    "new.gexf": (
+        '<gexf xmlns="http://gexf.net/1.3"><graph><nodes>'
+        '<node id="0" label="a"><nodes><node id="1"/></nodes></node>'
+        '</nodes><edges><edge source="0" target="1" weight="2.5"/></edges></graph></gexf>',
+        {"1a": 2.5},
+    ),
+    "tags.csv": ("source,target\n#go,#c\n# checked\n#c,ann\n", {"#c#go": 1, "#cann": 1}),
+    "tags.txt": ("#go #c\n# checked\nann #go\n", {"#c#go": 1, "#goann": 1}),
+    "snap.txt": ("# Nodes: 3 Edges: 2\na b\nb c\n", {"ab": 1, "bc": 1}),
+    "authors.csv": ("name1,name2,name3\na,b,c\nc,d,\n", {"abc": 1, "cd": 1}),
+    "named.json": (
+        '{"nodes": [{"node": 0, "attrs": {"name": "a"}}], '
+        '"incidences": [{"edge": 0, "node": 0}, {"edge": 0, "node": 1}]}',
+        {"1a": 1},
+    ),
+    "accents.txt": ("\u00e9 a\ne\u0301 b\n", {"aé": 1, "bé": 1}),
+    "units.csv": ('from,to,weight\n,,kg\na,b,"1,200.5"\nb,c,"2,000"\n', {"ab": 1200.5, "bc": 2000}),
+    "addresses.csv": ("Road 12,Road 13\nRoad 13,Road 7\n", {"Road 12Road 13": 1, "Road 13Road 7": 1}),
+}
+
+
+@pytest.mark.parametrize("name", SPECIFIED)
+def test_a_file_means_what_its_format_says(name):
+    assert edges(read(SPECIFIED[name][0], name)) == SPECIFIED[name][1]
+
+
+def test_a_workbook_of_names_alone():
+    assert edges(read(spreadsheet(nx.to_pandas_edgelist(nx.path_graph("abc"))), "g.xlsx")) == {
+        "ab": 1,
+        "bc": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.txt", "digraph G {\na -> b\n}\n"),
+        ("g.txt", "<graph>\n<node id='a'/>\n</graph>\n"),
+        ("g.txt", "c a graph\np edge 2 1\ne 1 2\n"),
+        ("g.txt", "DL n=2\ndata:\n1 2\n"),
+        ("g.adjlist", "1 2 3\n2 3\n"),
+    ],
+)
+def test_an_unknown_format_is_not_read_as_words(name, text):
+    with pytest.raises(InputError, match="not read as a graph"):
+        read(text, name)
+
+
+def test_years_head_a_matrix():
+    matrix = read_matrix(b"land,2031,2032,2033\np,1,0,2\nq,0,3,0\n")
+    assert (matrix.values.toarray().tolist(), matrix.columns) == (
+        [[1, 0, 2], [0, 3, 0]],
+        ["2031", "2032", "2033"],
+    )

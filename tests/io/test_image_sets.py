@@ -1,4 +1,6 @@
 import shutil
+import zipfile
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -63,3 +65,20 @@ def test_limits(yale, limit, monkeypatch):
     monkeypatch.setattr(f"hyperclust.limits.{limit}", 5)
     with pytest.raises(TooLargeError):
         read_image_set(shutil.make_archive(yale, "zip", yale))
+
+
+def test_each_page_of_a_stack_is_an_image_and_negative_values_are_kept():
+    ramp = np.arange(-32, 32, dtype=np.int32).reshape(8, 8)
+    first, *rest = (Image.fromarray(np.roll(ramp, shift)) for shift in range(12))
+    first.save(file := BytesIO(), "tiff", save_all=True, append_images=rest)
+    found = read_images([("s.tif", file.getvalue())])
+    assert found.names[-1] == "s (12).tif" and found.images[3] == pytest.approx(
+        np.roll(ramp + 32, 3) / 63, abs=0.003
+    )
+
+
+def test_names_that_a_zip_does_not_mark_as_utf_8_are_read_as_such():
+    Image.new("L", (8, 8), 99).save(image := BytesIO(), "png")
+    with zipfile.ZipFile(file := BytesIO(), "w") as archive:
+        archive.writestr("ZoXX/1.png", image.getvalue())
+    assert read_images([("a.zip", file.getvalue().replace(b"ZoXX", "Zoë".encode()))]).names == ["Zoë/1.png"]

@@ -1,4 +1,5 @@
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -65,3 +66,8 @@ def test_a_corrupt_file_is_named(data):
 def test_too_many_pixels_are_refused_from_the_header(side):
     with pytest.raises(TooLargeError, match=r"big\.pgm has more than"):
         decode_image(b"P5 %d %d 255 " % (side, side), "big.pgm")
+
+
+def test_heic():
+    pixels = decode_image(Path(__file__).with_name("halves.heic"))
+    assert pixels.shape == (32, 64) and pixels[:, :30].max() < 0.1 and pixels[:, 34:].min() > 0.9

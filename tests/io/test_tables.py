@@ -1,6 +1,7 @@
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -63,7 +64,6 @@ def test_every_spelling_gives_the_same_points(spelling):
     [
         ("utf-8", ["é", "−"]),
         ("cp1252", ["Zürich", "Málaga"]),
-        ("cp1251", ["Москва", "Казань"]),
         ("cp1252", ["5 µm", "n° 2"]),
         ("cp1252", ["Hélène", "Åsa"]),
     ],
@@ -102,17 +102,19 @@ def test_an_ambiguous_choice_asks(text):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no rows"),
+        ("", "no data"),
         ("x,y\n", "no rows"),
-        (CSV + "1.5,oops\n", "'oops' in data row 5"),
-        (CSV + "#DIV/0!,1.5\n", "'#DIV/0!' in data row 5"),
-        ("oops,1.5\n" + BODY, "'oops' in data row 1"),
-        (CSV + "1,5,2,5\n", "row 5 has more than the 2 columns"),
+        (CSV + "1.5,oops\n", "'oops' in row 6"),
+        (CSV + "#DIV/0!,1.5\n", "'#DIV/0!' in row 6"),
+        ("oops,1.5\n" + BODY, "'oops' in row 1"),
+        (CSV + "1,5,2,5\n", "Row 6 has more than the 2 columns"),
         ('x,y\n"1,234",5\n"2,345",6\n', "decimals or thousands"),
         ("name,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "is a total"),
-        (saved(lambda file: np.save(file, np.array([{}]))), "not a plain NumPy array"),
-        (SPELLINGS["npy"][:-9], "not a plain NumPy array"),
-        (SPELLINGS["xlsx"][:900], "not a readable xlsx"),
+        (saved(lambda file: np.save(file, np.array([{}]))), "Not valid NumPy"),
+        (SPELLINGS["npy"][:-9], "Not valid NumPy"),
+        (SPELLINGS["xlsx"][:900], "Not valid xlsx"),
+        (CSV + '1.5,"2\n3,4\n', "quotation mark on line 6"),
+        ("t,v\n01/02/2024,1\n01/03/2024,2\n", "the day or the month"),
         (b"\x89PNG\r\n", "is an image"),
         (bytes(range(256)) * 9, "not a text file"),
     ],
@@ -149,3 +151,73 @@ def test_the_public_point_sets_load(data_dir):
 )
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(text):
     assert read_points(text.encode(), "a.csv").rows.tolist() == [4, 8]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1251", "Москва"), ("shift_jis", "東京"), ("utf-16-le", "é")]
+)
+def test_another_encoding_is_named(encoding, name):
+    table = read(f"{name},x,y\n{name},1,2\n".encode(encoding), encoding=encoding)
+    assert table.table[name].tolist() == [name] and table.choices == ("Coordinates: x, y.",)
+
+
+def test_a_file_that_is_not_utf_8_says_so():
+    table = read("Größe;Maß\n1,5;2\n3;4\n".encode("cp1252"))
+    assert table.columns == ["Größe", "Maß"] and "--encoding" in table.choices[0]
+
+
+def test_a_first_row_of_missing_values_is_a_row():
+    assert read("id,x,y\np,NA,NA\nq,1.5,2\nr,2,3\n").complete.tolist() == [False, True, True]
+
+
+def test_a_visible_sheet_is_read_as_shown_and_another_can_be_chosen():
+    book = openpyxl.Workbook()
+    for row in [("Point ID", "Easting\n(m)", "Northing", "temp"), ("1.10", 1.5, 2, 7), (2134, 3, 4, 8)]:
+        book.active.append(row)
+    book.active["A3"].number_format = "00000"
+    (hidden := book.create_sheet("old")).sheet_state = "hidden"
+    for row in [("x", "y"), *[(9, 8.5)] * 9]:
+        hidden.append(row)
+    table = read(data := saved(book.save))
+    assert (table.points.tolist(), table.table["Point ID"].tolist()) == (
+        [[1.5, 2], [3, 4]],
+        ["1.10", "02134"],
+    )
+    assert table.choices[0] == "Sheet 'Sheet' of 2." and len(read(data, sheet="old").points) == 9
+    with pytest.raises(InputError, match="'Sheet', 'old'"):
+        read(data, sheet="new")
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y", "%m/%d/%Y", "%d/%m/%Y %H:%M", "%d %b %Y"]
+)
+def test_dates_are_seconds(form):
+    days = pd.date_range("2031-03-08", periods=9)
+    table = read(pd.DataFrame({"date": days.strftime(form), "temp": np.arange(9) / 2}).to_csv(index=False))
+    assert table.points[:, 0].tolist() == [day.timestamp() for day in days]
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("x;y\n1.234;0,5\n12;1,250\n", [[1234, 0.5], [12, 1.25]]),
+        ('x,y\n"1,234",0.5\n12,1.250\n', [[1234, 0.5], [12, 1.25]]),
+        ("x;y\n1,234;5\n12;7\n", [[1.234, 5], [12, 7]]),
+    ],
+)
+def test_other_cells_say_what_a_mark_means(text, points):
+    assert read(text).points.tolist() == points
+
+
+def test_the_header_the_delimiter_and_the_labels_can_be_told():
+    assert read("5,7\n1,2\n3,4\n", header=1).columns == ["5", "7"]
+    assert len(read("0,1\n1.5,2.5\n", header=0).points) == 2
+    assert read("1:2\n3:4\n", delimiter=":").points.tolist() == [[1, 2], [3, 4]]
+    assert read("x,y,kind\n1,2,0\n3,4,7\n", labels="kind", outlier="0").truth.tolist() == [-1, 0]
+
+
+def test_a_path_an_open_file_and_bytes_are_alike(tmp_path):
+    (path := tmp_path / "a.csv").write_text(CSV)
+    with path.open() as text, path.open("rb") as binary:
+        for source in (path, str(path), text, binary, io.StringIO(CSV), CSV.encode()):
+            assert read_points(source).points.tolist() == POINTS

@@ -19,7 +19,7 @@ def test_a_long_table_reads_back_as_a_short_one_does():
         {"=a": names, "x": [0.1 + 0.2, np.nan, -1e-300, 2.0], "n": pd.array([1, None, 3, 4])}
     )
     short, long = (pd.read_csv(io.StringIO(to_csv(pd.concat([table] * n)))) for n in (1, 6_000))
-    assert len(long) == 24_000
+    assert len(long) == 24_000 and to_csv(pd.concat([table] * 6_000)).startswith(to_csv(table))
     pd.testing.assert_frame_equal(long.head(4), short, check_exact=True)
 
 

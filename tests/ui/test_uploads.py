@@ -100,7 +100,7 @@ def test_what_depends_on_the_data_is_reset_with_it_but_not_by_the_first_upload(v
         ("Photos?find=planes&views=table", {"a.csv": POINTS}, "Choose 4 columns"),
         ("Photos?find=planes&views=upload", HORSE, "Upload 1 more photo"),
         ("Graphs?graph=Your+own+file", {"a.csv": "source,target,weight\na,b,-1\n"}, "negative weight"),
-        ("Sensitivity?task=own+data", {"a.csv": "words"}, "a.csv holds no rows"),
+        ("Sensitivity?task=own+data", {"a.csv": "words"}, "has no rows of numbers"),
     ],
 )
 def test_a_refused_file_shows_its_reason_in_the_main_area_and_no_result(visit, link, files, reason):
@@ -117,3 +117,18 @@ def test_a_refused_target_does_not_fall_back_to_a_copy_of_the_source(visit):
     assert "line.csv are collinear" in matching.refusal
     assert "Right" not in matching.upload({"b.csv": 2 * OUTLINE}, 1).facts
     assert "There is no source yet" in matching.click("Remove").refusal
+
+
+def test_how_a_file_is_read_can_be_changed_and_is_reproduced(visit):
+    text = POINTS.set_axis(["Длина", "Высота"], axis=1).to_csv(index=False)
+    lines = visit("Lines?source=upload").upload({"a.csv": text.encode("cp1251")})
+    assert "not UTF-8" in lines.text()
+    lines.set(encoding="windows-1251")
+    assert list(lines.app.dataframe[0].value) == ["Длина", "Высота"] and lines.script_agrees()
+    assert lines.facts["Clusters"] == "2" and "not UTF-8" not in lines.text()
+
+    graphs = (
+        visit("Graphs?graph=Your+own+file").upload({"a.csv": "who,whom\n@a,b\nb,c\nc,@a\n"}).set(header=1)
+    )
+    assert graphs.table("Result")["node"].tolist() == ["'@a", "b", "c"] and graphs.script_agrees()
+    assert "leading apostrophe" in graphs.text()

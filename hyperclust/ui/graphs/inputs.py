@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+import pandas as pd
 from scipy import sparse
 
 from hyperclust import limits
@@ -20,10 +21,12 @@ from hyperclust.datasets.graphs import (
     make_communities,
 )
 from hyperclust.errors import InputError, TooLargeError
-from hyperclust.io.graphs import FORMATS, read_graph
+from hyperclust.io.graph_formats.declared import distinct
+from hyperclust.io.graphs import FORMATS, read_graph_and_sheet
 from hyperclust.io.matrices import NamedMatrix, read_matrix
+from hyperclust.io.writing import formula_notes
 from hyperclust.plots.networks import node_positions
-from hyperclust.ui import controls, frame, settings, uploads
+from hyperclust.ui import controls, frame, reading, settings, uploads
 from hyperclust.ui.state import mark_heavy, remember
 
 Value = TypeVar("Value")
@@ -142,10 +145,10 @@ def _uploaded() -> tuple[Callable[[], GraphScene], str, str]:
     file = uploads.one_file(
         "Graph or hypergraph",
         "graph",
-        help="An edge list (text, CSV or xlsx), GML, GraphML, Pajek, Matrix Market, one hyperedge a line, "
-        "or HIF. It may be gzipped.",
+        help="An edge list (text, CSV or xlsx), GML, GraphML, GEXF, Pajek, Matrix Market, one hyperedge a "
+        "line, or HIF. It may be gzipped.",
     )
-    settings.of_page().lasting.update(("format", "weight"))
+    settings.of_page().lasting.update(("format", "weight", "ends"))
     format = controls.choice(
         "Format", "format", FORMATS, menu=True, help="Three numbers on each line can be edges or hyperedges."
     )
@@ -153,11 +156,30 @@ def _uploaded() -> tuple[Callable[[], GraphScene], str, str]:
     weight = controls.text("Weights", "weight", "weight", limit=80, help=help).strip() or None
     if file is None:
         raise frame.NothingYetError("Upload a graph or hypergraph, or choose one of the examples.")
-    code = (
-        f"from hyperclust.io.graphs import read_graph\n{uploads.READ_BYTES}\n"
-        f"graph = read_graph({file.code}, {format!r}, weight={weight!r})"
-    )
-    return lambda: GraphScene(read_graph(file.data, file.name, format, weight=weight), None), code, file.id
+    how = reading.ask(file)
+    settings.reset_with(file.id, "ends")
+    with how.fold:
+        help = "In a table of edges: the two columns of nodes, by name or place, such as 2,3."
+        ends = [
+            end.strip()
+            for end in controls.text("Ends", "ends", "", limit=200, help=help).split(",")
+            if end.strip()
+        ]
+    chosen = f", columns={ends!r}" * bool(ends) + how.code
+    code = "from hyperclust import read_graph\n"
+    code += f"graph = read_graph({file.name!r}, format={format!r}, weight={weight!r}{chosen})"
+
+    def read() -> tuple[Hypergraph, pd.DataFrame | None, list[str]]:
+        graph, sheet = read_graph_and_sheet(file.data, file.name, format, weight, ends, **how.choices)
+        changed = [
+            f"{note} HIF keeps them exact." for note in formula_notes(pd.DataFrame({"node": graph.nodes}))
+        ]
+        return graph, sheet.top(reading.SHOWN_ROWS) if sheet else None, changed
+
+    with frame.working("Reading"):
+        graph, top, changed = remember("graph file", (code, file.id), read, keep=1)
+    how.show(top, changed)
+    return lambda: GraphScene(graph, None), code, file.id
 
 
 def read_matrix_inputs() -> MatrixInputs:
@@ -188,11 +210,20 @@ def read_matrix_inputs() -> MatrixInputs:
     )
     if file is None:
         raise frame.NothingYetError("Upload a matrix, or choose the words or a graph.")
-    code = (
-        f"from hyperclust.io.matrices import read_matrix\n{uploads.READ_BYTES}\n"
-        f"matrix = read_matrix({file.code}).values"
-    )
+    how = reading.ask(file, "matrix")
+    code = f"from hyperclust import read_matrix\nmatrix = read_matrix({file.name!r}{how.code}).values"
     with frame.working("Reading"):
-        matrix = remember("matrix", file.id, lambda: read_matrix(file.data, file.name), keep=1)
+        matrix = remember(
+            "matrix", (code, file.id), lambda: read_matrix(file.data, file.name, **how.choices), keep=1
+        )
+    rows, columns = slice(reading.SHOWN_ROWS), slice(reading.SHOWN_COLUMNS)
+    how.show(
+        pd.DataFrame(
+            matrix.values[rows, columns].toarray(),
+            matrix.rows[rows],
+            distinct(dict(enumerate(matrix.columns[columns], 1))),
+        ),
+        (),
+    )
     mark_heavy(matrix.values.nnz > MAX_LIVE_ENTRIES)
     return MatrixInputs(matrix, code, True)

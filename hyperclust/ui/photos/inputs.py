@@ -23,7 +23,7 @@ from hyperclust.ui.state import counted, mark_heavy, remember
 _EXAMPLE_HELP = "The photographs are those that are installed with scikit-image."
 _UPLOAD_HELP = "JPEG, PNG and the like, straight from a phone."
 _FRAMES = "Each match is drawn twice: where it lies in the first view, and in the second."
-_READING = f"from hyperclust.io.images import read_photo\n{uploads.READ_BYTES}"
+_READING = "from hyperclust import read_photo"
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def _one_view(task: OneViewTask, method: DeltaGenerator) -> EdgeInputs:
     elif file := uploads.one_file("Your photo", "photo", IMAGE_SUFFIXES, help=_UPLOAD_HELP):
         photo = remember("photo", file.id, lambda: read_photo(file.data, file.name, EDGE_SIDE), keep=1)
         caption, file_ids = _pixels_note([photo]), (file.id,)
-        code = f"{_READING}\nphoto = read_photo({file.code}, {EDGE_SIDE})"
+        code = f"{_READING}\nphoto = read_photo({file.name!r}, max_side={EDGE_SIDE})"
     else:
         raise frame.NothingYetError(
             "There is no photo yet. Upload one with straight or round edges: a building, or coins."
@@ -198,7 +198,7 @@ def _matched(uploaded: bool) -> tuple[Dataset, list[Backdrop], str]:
         caption = _pixels_note(photos)
         code = (
             f"{_READING}\n"
-            f"photos = [{', '.join(f'read_photo({file.code}, {FEATURE_SIDE})' for file in files)}]"
+            f"photos = [{', '.join(f'read_photo({file.name!r}, max_side={FEATURE_SIDE})' for file in files)}]"
         )
     else:
         name = controls.choice("Example", "pair", list(PAIRS), menu=True, help=_EXAMPLE_HELP)
