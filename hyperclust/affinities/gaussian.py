@@ -50,6 +50,12 @@ class Blob:
         variances, directions = np.linalg.eigh(np.atleast_2d(np.cov(points.T)))
         return cls(points.mean(axis=0), directions.T * np.sqrt(np.maximum(variances, 1e-12))[:, None])
 
+    def overlaps(self, other: Self) -> bool:
+        return bool(
+            np.linalg.norm(self.centre - other.centre)
+            < 4 * sum(np.linalg.norm(each.axes) for each in (self, other))
+        )
+
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         return self.centre + rng.normal(size=(count, len(self.axes))) @ self.axes
 
@@ -64,5 +70,5 @@ KIND = Kind(
     "features",
     "blob",
     "Points agree when they are near each other, so pairs vote.",
-    scenes=Scenes("blobs", 2, Blob.random, Blob.around),
+    scenes=Scenes("blobs", 2, Blob.random, Blob.around, Blob.overlaps),
 )

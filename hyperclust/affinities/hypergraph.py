@@ -164,7 +164,9 @@ def of_similarities(graph: GraphLike, weight: str | None = "weight") -> "Hypergr
         return as_hypergraph(graph, weight)
     pairs = as_adjacency(graph, weight)
     joined = np.flatnonzero(pairs.degrees)
-    if (n := len(joined)) >= FEWEST_DISTANCES and len(pairs.weights) >= 0.9 * n * (n - 1):
+    # Equal points are at distance 0, which is no edge.
+    n, is_graded = len(joined), len(np.unique(pairs.weights[:1_000])) > 2
+    if n >= FEWEST_DISTANCES and len(pairs.weights) >= (0.6 if is_graded else 0.9) * n * (n - 1):
         some = joined[:: 1 + n // 200]
         block = pairs.matrix[some][:, some].toarray()
         block /= block.max() or 1

@@ -33,12 +33,14 @@ class Scenes:
         dimension: The number of coordinates.
         random_shape: One shape inside [-1, 1]^dimension.
         fitted_shape: The shape nearest to some points.
+        overlap: Whether two shapes are too close to be two, if that can be.
     """
 
     name: str
     dimension: int
     random_shape: Callable[[np.random.Generator, int], Shape]
     fitted_shape: Callable[[Floats], Shape]
+    overlap: Callable[[Any, Any], bool] | None = None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from hyperclust.arrays import UNUSUAL_SEED, Floats
 FINE_GAP = 0.05
 # Where few values repeat, the step is the smallest gap among so many values on either side.
 NEARBY_LEVELS = 10
+# One of up to so many levels fixes another column, if that steps by so many times its median scatter.
+FEW_LEVELS, STEP_OVER_SCATTER = 30, 5.0
 
 
 def intervals(columns: Floats, two_levels: bool = True) -> Floats:
@@ -44,8 +46,23 @@ def intervals(columns: Floats, two_levels: bool = True) -> Floats:
 
 def dithered(columns: Floats, reaches: Floats) -> Floats:
     """Each value moved to a random place in its interval, so that levels of rounding are no structures."""
-    return (
-        columns + reaches * np.random.default_rng(UNUSUAL_SEED).uniform(-1, 1, columns.shape)
-        if reaches.any()
-        else columns
-    )
+    if not reaches.any():
+        return columns
+    return columns + reaches * np.random.default_rng(UNUSUAL_SEED).uniform(-1, 1, columns.shape)
+
+
+def along_trends(columns: Floats, moved: Floats) -> Floats:
+    """The `dithered` points, with any column that a rounded one nearly fixes moved along with it.
+
+    Replicates at a few settings would otherwise become a staircase, whose steps are thinner than its line.
+    """
+    followed = moved.copy()
+    for values, shifts in zip(columns, moved - columns, strict=True):
+        levels, codes = np.unique(values, return_inverse=True)
+        if not (shifts.all() and 3 <= len(levels) <= FEW_LEVELS):
+            continue
+        middles = np.array([np.median(columns[:, codes == code], axis=1) for code in range(len(levels))]).T
+        scatter = np.median(abs(columns - middles[:, codes]), axis=1)
+        is_fixed = (scatter > 0) & (STEP_OVER_SCATTER * scatter < np.median(abs(np.diff(middles)), axis=1))
+        followed[is_fixed] += np.gradient(middles, levels, axis=1)[is_fixed][:, codes] * shifts
+    return followed

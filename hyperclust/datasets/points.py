@@ -38,6 +38,8 @@ class Scene:
         return max(f_measure(self.labels, np.where(distance <= t, nearest, -1)) for t in thresholds)
 
 
+# A crowded scene has shapes that overlap after all.
+_TRIES = 20
 _THRESHOLD_QUANTILES = np.linspace(0.4, 1, 121)
 
 
@@ -54,9 +56,17 @@ def make_scene(
     """`count` shapes for the affinity named `kind`. The other parameters are those of `make_lines`."""
     scenes = _scenes_of(kind)
     width = dimension or scenes.dimension
-    return Scene(
-        *scatter(lambda rng: scenes.random_shape(rng, width), count, n_points, n_outliers, noise, width, seed)
-    )
+    made = list[Shape]()
+
+    def next_shape(rng: np.random.Generator) -> Shape:
+        for _ in range(_TRIES):
+            shape = scenes.random_shape(rng, width)
+            if not (scenes.overlap and any(scenes.overlap(shape, other) for other in made)):
+                break
+        made.append(shape)
+        return shape
+
+    return Scene(*scatter(next_shape, count, n_points, n_outliers, noise, width, seed))
 
 
 def make_lines(

@@ -119,6 +119,32 @@ def an_exactly_level_line_at_the_edge_of_other_data(rng):
 
 
 @case
+def replicates_at_a_few_settings(rng):
+    x = np.repeat(np.sort(rng.choice(12, rng.integers(5, 9), replace=False)), rng.integers(15, 50))
+    return score("line", np.c_[x, 2 * x + rng.normal(0, rng.uniform(0.02, 0.2), len(x))], 0 * x) > 0.95
+
+
+@case
+def a_code_for_missing_values(rng):
+    scene = make_lines(2, 100, 100, seed=seed_of(rng))
+    scene.points[np.flatnonzero(scene.labels < 0)[: rng.integers(4, 30)], 1] = -999
+    labels = fit("line", scene.points).labels_
+    return f_measure(*(each[scene.points[:, 1] > -999] for each in (scene.labels, labels))) > 0.88
+
+
+@case
+def a_few_far_points_make_no_blob_of_the_rest(rng):
+    return not count(
+        "gaussian", np.vstack([rng.random((800, 2)), rng.uniform(2, 20, (rng.integers(1, 6), 2))])
+    )
+
+
+@case
+def strangers_beside_one_person(rng):
+    return count("subspace", make_faces(1, int(rng.integers(40, 65)), 20, seed=seed_of(rng)).rows) == 1
+
+
+@case
 def a_plane_scanned_in_profiles(rng):
     across, along = np.meshgrid(np.arange(rng.integers(6, 20)) * rng.uniform(0.2, 0.6), np.arange(120) * 0.04)
     height = (

@@ -48,8 +48,9 @@ NEARBY = 300
 SPARE = 4
 # A point this many times farther from the middle than the typical one is a stray.
 STRAY = 30
-# A column's unit is its range without one value in so many at each end.
-TRIMMED = 100
+# A column's unit is its range without one value in so many at each end, and without an extreme one that
+# lies so many ranges away.
+TRIMMED, FAR_CODE = 100, 3.0
 # Where units differ by this factor, they may hide a level structure, and the user's own get a second look.
 UNEQUAL_UNITS = 2.0
 # Data is on a grid when this share of the values in every column repeats.
@@ -139,6 +140,8 @@ JOINED_SHARE, JOINED_NOISE = 0.8, 4
 LANDSCAPE, NEIGHBOURS_PER_BIT, FEWEST_GROUPS = 12_000, 1.5, 5
 # The background is read at so many random places, from this quantile of their distances to the data.
 PROBES, EMPTIEST = 300, 0.85
+# The box ends at most this share of its side beyond all but this share of the points.
+BOX_MARGIN, BOX_TRIM = 0.25, 0.01
 # A valley must be so many standard errors deep, and this share more of what the best of many reaches by
 # chance.
 VALLEY, VALLEY_GROWTH = 1.0, 0.8

@@ -114,12 +114,15 @@ class SpanBackground(SubspaceBackground):
                 settled = self._settle(part)
             if settled is not None:
                 slots = self._absorbing(self._completed(settled))
-                if len(slots) > constants.LARGE_SHARE * len(self._rows) and not self._is_set_apart(slots):
+                is_large = len(slots) > min(
+                    constants.LARGE_SHARE * len(self._rows), constants.NEARLY * allowed.sum()
+                )
+                if is_large and not self._is_set_apart(slots):
                     continue
                 found = self._as_group(slots)
                 # Most of the data always has a wide margin over the rest, so it must show more.
                 is_tight = np.median(found.fit) > -log(constants.MAJORITY_RESIDUAL) / 2
-                if 2 * len(found.members) <= self.n or found.merit > constants.MAJORITY_ISOLATION or is_tight:
+                if 2 * len(slots) <= allowed.sum() or found.merit > constants.MAJORITY_ISOLATION or is_tight:
                     return found
         # With few other rows there is little to be tied against, but a tight group still stands apart.
         tight = self._smallest_part(self._absorbing(np.unique(self._slots[seed])))

@@ -71,8 +71,12 @@ class Landscape:
         def heights(distances: Floats) -> Floats:
             return -dimension * np.log(np.maximum(distances[:, k // 2 :], 1e-300)).mean(axis=1)
 
+        # A few far points would make all the others a hill in an empty box.
+        low, high = np.quantile(points, [constants.BOX_TRIM, 1 - constants.BOX_TRIM], axis=0)
+        is_boxed = abs(points - (low + high) / 2) <= (0.5 + constants.BOX_MARGIN) * (high - low)
+        boxed = np.where(is_boxed, points, low)
         probes = rng.uniform(
-            points.min(axis=0), points.max(axis=0), (max(constants.PROBES, 2 * k), points.shape[1])
+            boxed.min(axis=0), boxed.max(axis=0), (max(constants.PROBES, 2 * k), points.shape[1])
         )
         among_probes = Neighbours(probes).of(probes, k + 1)[0][:, 1:]
         even = heights(among_probes)

@@ -102,7 +102,11 @@ class PointBackground(Background):
         found, tiles = [], sampling.tiles(self._working.take(free), constants.TILE)
         for tile in tiles:
             models = shortlist(
-                self._working, free[tile], self._least_noise, self.settings, most=constants.TILE_TUPLES
+                self._working,
+                free[tile],
+                self._least_noise,
+                self.settings,
+                most=constants.TILE_TUPLES * (self.affinity.order - 2) ** 2,
             )
             # A wide band's sidebands lie outside its tile.
             if models and (band := models.best(np.ones(len(tile), bool))) and band.is_fine:

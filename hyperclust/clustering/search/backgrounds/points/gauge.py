@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from hyperclust.affinities.geometric import GeometricAffinity
-from hyperclust.affinities.rounding import dithered, intervals
+from hyperclust.affinities.rounding import along_trends, dithered, intervals
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.search import constants
 from hyperclust.clustering.search.backgrounds.points import sampling
@@ -41,7 +41,8 @@ class Gauge:
         sample, working = sampling.fair_sample(scaled.columns, constants.FITTED, is_rounded), scaled
         if is_rounded and (reaches := intervals(given.take(sample))).any():
             working = scaled.with_columns(scaled.columns.copy())
-            working.columns[:, sample] = dithered(scaled.take(sample), reaches / units[:, None])
+            moved = dithered(read := scaled.take(sample), reaches / units[:, None])
+            working.columns[:, sample] = along_trends(read, moved) if given.any_units else moved
         return cls(given, scaled, working, units, sample)
 
     def in_given_units(self, model: Floats) -> Floats:

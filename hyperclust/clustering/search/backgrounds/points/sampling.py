@@ -12,7 +12,13 @@ def column_units(columns: Floats, origin: Floats) -> Floats:
     spaced = columns[:, :: 1 + columns.shape[1] // (2 * constants.FITTED)]
     n = spaced.shape[1]
     cut = min(max(2, n // constants.TRIMMED), n // 8)
-    ordered = np.partition(spaced, [0, cut, n - 1 - cut, n - 1], axis=1)
+    ordered = np.sort(spaced, axis=1)
+    for values in ordered:
+        # A code for "missing", such as -999, is one far value however often it comes.
+        others = values[(values > values[0]) & (values < values[-1])]
+        if 2 * len(others) > n and (span := others[-1] - others[0]):
+            values[(values < others[0] - constants.FAR_CODE * span)] = others[0]
+            values[(values > others[-1] + constants.FAR_CODE * span)] = others[-1]
     inner, whole = ordered[:, n - 1 - cut] - ordered[:, cut], ordered[:, -1] - ordered[:, 0]
     # A column that varies only by the rounding of floats is constant.
     least = 8 * np.spacing(abs(origin) + whole)
