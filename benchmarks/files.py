@@ -2,26 +2,15 @@
 
 import csv
 import io
-import time
-from collections.abc import Callable
+from functools import partial
 
 import laspy
 import numpy as np
 import pandas as pd
 from pypcd4 import PointCloud
 
-from benchmarks.report import heading, row
+from benchmarks.report import heading, row, seconds
 from hyperclust import read_graph, read_points
-
-
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    """The best of three."""
-    times = []
-    for _ in range(3):
-        began = time.perf_counter()
-        work(*arguments)
-        times.append(time.perf_counter() - began)
-    return min(times)
 
 
 def tables(rng: np.random.Generator) -> None:
@@ -37,9 +26,9 @@ def tables(rng: np.random.Generator) -> None:
     ):
         data = table.to_csv(index=False, **dialect).encode()
         theirs = seconds(
-            lambda data=data, dialect=dialect: pd.read_csv(io.BytesIO(data), **dialect | {"quoting": 0})
+            lambda data=data, dialect=dialect: pd.read_csv(io.BytesIO(data), **dialect | {"quoting": 0}), 5
         )
-        row(title, f"{seconds(reader, data):.2f}", f"{theirs:.2f}")
+        row(title, f"{seconds(partial(reader, data), 5):.2f}", f"{theirs:.2f}")
 
 
 def scans(rng: np.random.Generator) -> None:
@@ -54,7 +43,7 @@ def scans(rng: np.random.Generator) -> None:
         files[name] = file.getvalue()
     heading("Five million points", "Seconds")
     for name, data in files.items():
-        row(name, f"{seconds(read_points, data):.2f}")
+        row(name, f"{seconds(partial(read_points, data), 3):.2f}")
 
 
 if __name__ == "__main__":

@@ -46,6 +46,8 @@ class Affinity(ABC):
     #: For listed hyperedges: the vertices' names, and sentences on what was done to the list.
     nodes: Sequence[Hashable] = ()
     notes: tuple[str, ...] = ()
+    #: For rows: the columns' names, if they have any.
+    names: Sequence[str] = ()
     #: Whether a cluster still shows among a few hundred vertices drawn at random.
     survives_sampling = True
 

@@ -72,6 +72,9 @@ class CircleAffinity(GeometricAffinity):
         distances = np.maximum(np.sqrt(np.square(spokes).sum(axis=0)), 1e-12 * radius)
         return spokes * (radius / distances), (distances - radius)[None]
 
+    def normals(self, model: Floats, columns: Floats) -> Floats:
+        return self.chart(model, columns)[0] / model[-1]
+
     def thickness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
         if length < SHORTEST_ARC * model[-1] and length**2 < 8 * model[-1] * LEAST_RISE * noise:
             return np.inf

@@ -1,7 +1,7 @@
 """Affinities whose hyperedges are one point more than fixes a model."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass
 from math import comb
@@ -17,6 +17,10 @@ from hyperclust.arrays import Floats, Indices, Mask, kernel
 
 # A model's extent is read from so many of its members.
 DESCRIBED = 20_000
+# A curved model turns by so many radians among its members, which miss a flat one by so many times the noise.
+LEAST_TURN, LEAST_BOW = 0.3, 1.5
+#: From a tuple's size and the most wanted, to random tuples of the vertices being searched.
+Draw = Callable[[int, int], Indices]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +75,10 @@ class GeometricAffinity(ScaledAffinity):
     core_size: int = 20
     #: The most tuples tried in one round of the search.
     max_tuples: int = 20_000
+    #: Whether a tuple is so seldom all of one structure that models are refitted before they are judged.
+    needs_polish: bool = False
+    #: The columns in which a rounded value stands for an interval.
+    measured: slice = slice(None)
 
     def __init__(self, points: Floats) -> None:
         self.n_vertices = len(points)
@@ -138,6 +146,24 @@ class GeometricAffinity(ScaledAffinity):
         """A better model than `model` for these weights, where `fit` needs a start."""
         return self.fit(columns, weights)
 
+    def refit_each(self, models: Floats, columns: Floats, weights: Floats) -> Floats:
+        """`refit` for many models, each with its own columns and weights."""
+        return np.array([self.refit(*each) for each in zip(models, columns, weights, strict=True)])
+
+    def proposals(self, vertices: Indices, draw: Draw) -> Floats:
+        """Models to try among these vertices."""
+        heads = draw(self.order - 1, self.max_tuples)
+        plausible = self.plausible(heads)
+        return self.through(heads[plausible] if plausible.any() else heads[:1])
+
+    def n_fixing(self, model: Floats) -> int:
+        """How many points fix this model."""
+        return self.order - 1
+
+    def normals(self, model: Floats, columns: Floats) -> Floats | None:
+        """If the model is curved, the unit vector across it at each point."""
+        return None
+
     def plausible(self, heads: Indices) -> Mask:
         """Which (order - 1)-tuples could come from one structure, as far as can be told without fitting."""
         return np.ones(len(heads), bool)
@@ -180,6 +206,48 @@ class GeometricAffinity(ScaledAffinity):
         table = self.squared_table(vertices[heads], self.take(vertices)[None])
         edges, squared = _ascending_entries(table, heads)
         return edges, self.decay(squared)
+
+
+class HeldOutAffinity(GeometricAffinity):
+    """d is the distance from one point to the model that the others fix.
+
+    A hyperedge weighs the mean over which point is held out. Working sets are always sampled, as
+    tuples that are fitted once and joined by every vertex, which estimates that mean without bias.
+    """
+
+    @abstractmethod
+    def squared_distances(self, models: Floats, tails: Floats) -> Floats:
+        """From each model to the `tails`, which are as in `squared_table`."""
+
+    def squared_residuals(self, models: Floats, columns: Floats) -> Floats:
+        return self.squared_distances(models, columns[None])
+
+    def squared_table(self, heads: Indices, tails: Floats) -> Floats:
+        return self.squared_distances(self.through(heads), tails)
+
+    def weights(self, tuples: Indices) -> Floats:
+        held_out = [
+            self.squared_dissimilarities(np.roll(tuples, shift, axis=1)) for shift in range(self.order)
+        ]
+        return self.decay(np.array(held_out)).mean(axis=0)
+
+    def is_exact(self, n_working: int, n_support: int, n_priced: int) -> bool:
+        return False
+
+    def hyperedges(self, vertices: Indices) -> tuple[Indices, Floats]:
+        return self.sampled_hyperedges(vertices)
+
+
+def is_bowed(affinity: GeometricAffinity, model: Floats, members: Floats, noise: float) -> bool:
+    """Whether a model is flat, or its members show that it is not: any large enough curve fits a flat."""
+    if (normals := affinity.normals(model, members)) is None:
+        return True
+    rise = np.linalg.eigvalsh(
+        np.einsum("ai,bi->ab", centred := members - members.mean(axis=1, keepdims=True), centred)
+    )[0]
+    return bool(
+        12 * normals.var(axis=1).sum() > LEAST_TURN**2 and rise > (LEAST_BOW * noise) ** 2 * members.shape[1]
+    )
 
 
 @kernel

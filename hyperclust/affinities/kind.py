@@ -24,6 +24,9 @@ class Shape(Protocol):
         """From each point to it; unless `bounded`, as if it went on past its ends."""
 
 
+RandomShape = Callable[[np.random.Generator, int], Shape]
+
+
 @dataclass(frozen=True)
 class Scenes:
     """How to generate a kind's scenes, which puts it on the Lines page and among the sweeps' tasks.
@@ -31,16 +34,18 @@ class Scenes:
     Attributes:
         name: The structures in the plural, as a task and in a link.
         dimension: The number of coordinates.
-        random_shape: One shape inside [-1, 1]^dimension.
+        random_shape: One shape inside [-1, 1]^dimension. Several take turns.
         fitted_shape: The shape nearest to some points.
         overlap: Whether two shapes are too close to be two, if that can be.
+        outliers: So many of so many coordinates, if they are not uniform.
     """
 
     name: str
     dimension: int
-    random_shape: Callable[[np.random.Generator, int], Shape]
+    random_shape: RandomShape | tuple[RandomShape, ...]
     fitted_shape: Callable[[Floats], Shape]
     overlap: Callable[[Any, Any], bool] | None = None
+    outliers: Callable[[int, int, np.random.Generator], Floats] | None = None
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,9 @@ class Kind:
     Attributes:
         make: From the data, and the dimension of subspaces if the data is "directions", to the affinity.
         data: What a vertex is: a row of "coordinates" (a few, named x, y, z), of "features" (all the
-            numeric columns), of "directions" (features whose length does not count) or of "matches"
-            (x1, y1, x2, y2); a node of a "graph"; or anything, where the affinity has its "own" data.
+            numeric columns), of "predictors" (features, and last a response), of "directions" (features
+            whose length does not count), of "matches" (x1, y1, x2, y2) or of "tracks" (the same over many
+            frames, with gaps); a node of a "graph"; or anything, where the affinity has its "own" data.
         noun: What one cluster is.
         about: A sentence on what agrees with what, in Markdown.
         columns: How many columns a row has, if that is fixed.
@@ -60,7 +66,7 @@ class Kind:
     """
 
     make: Callable[..., Affinity]
-    data: Literal["coordinates", "features", "directions", "matches", "graph", "own"]
+    data: Literal["coordinates", "features", "predictors", "directions", "matches", "tracks", "graph", "own"]
     noun: str = "cluster"
     about: str = ""
     columns: int | None = None
@@ -68,12 +74,22 @@ class Kind:
     scenes: Scenes | None = None
 
     @property
+    def guessing(self) -> dict[str, Any]:
+        """How to find its columns in a table: arguments for `guess_columns`."""
+        features = self.data in ("features", "directions")
+        return {
+            "width": self.columns,
+            "features": features,
+            "all_numeric": self.data in ("predictors", "tracks"),
+        }
+
+    @property
     def takes_rows(self) -> bool:
         return self.data not in ("graph", "own")
 
     def build(self, X: object, subspace_dimension: int = 3) -> Affinity:
         """The affinity on this data, before σ_d is set."""
-        data = checked_rows(X) if self.takes_rows else X
+        data = checked_rows(X, gaps=self.data == "tracks") if self.takes_rows else X
         if self.columns and (width := np.asarray(data).shape[1]) != self.columns:
             needed = (
                 "the 4 columns x1, y1, x2, y2" if self.data == "matches" else f"{self.columns} coordinates"
@@ -123,16 +139,17 @@ def _seconds(column: Any) -> Any:
     )
 
 
-def checked_rows(X: object) -> Floats:
-    """A table of numbers, one point a row."""
+def checked_rows(X: object, gaps: bool = False) -> Floats:
+    """A table of numbers, one point a row. With `gaps`, NaN is allowed."""
     try:
         rows = np.asarray(with_times_as_seconds(X), np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"The data must be a table of numbers, one point a row: {error}.") from None
     if rows.ndim != 2 or not rows.size:
         raise InputError(f"The data must be a table of numbers, one point a row; got shape {rows.shape}.")
-    if not (rows.max() <= LARGEST_VALUE and rows.min() >= -LARGEST_VALUE):
-        bad = np.flatnonzero(~(abs(rows) <= LARGEST_VALUE).all(axis=1))
+    values = np.where(np.isnan(rows), 0, rows) if gaps else rows
+    if not (values.max() <= LARGEST_VALUE and values.min() >= -LARGEST_VALUE):
+        bad = np.flatnonzero(~(abs(values) <= LARGEST_VALUE).all(axis=1))
         raise InputError(
             f"{len(bad)} row(s) hold NaN, infinity or a value beyond ±{LARGEST_VALUE:g}, "
             f"the first at index {bad[0]}. Remove them or fill them in."

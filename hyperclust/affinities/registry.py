@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
@@ -17,25 +18,37 @@ if TYPE_CHECKING:
 NAMES = (
     "line",
     "circle",
+    "ellipse",
     "plane",
     "sphere",
+    "cylinder",
+    "regression",
     "gaussian",
     "homography",
     "fundamental",
+    "motion",
     "subspace",
     "precomputed",
 )
+# The kinds that compete on the Lines page and in sweeps. Any curves may, or any surfaces.
+RIVALS = ("line,circle", "plane,cylinder,sphere")
 
-AffinityLike: TypeAlias = "str | Dissimilarity | Weights"
+AffinityLike: TypeAlias = "str | Sequence[str] | Dissimilarity | Weights"
 
 
 def kind_of(affinity: AffinityLike) -> Kind:
-    """The kind that an estimator's `affinity` stands for: a name, a `Dissimilarity`, or an object."""
+    """The kind that an estimator's `affinity` stands for: names, a `Dissimilarity`, or an object."""
     from hyperclust.affinities.base import Affinity
     from hyperclust.affinities.custom import CustomAffinity
     from hyperclust.affinities.dissimilarity import Dissimilarity, DissimilarityAffinity
     from hyperclust.affinities.kind import Kind
 
+    if isinstance(affinity, str) and "," in affinity:
+        affinity = [name.strip() for name in affinity.split(",")]
+    if isinstance(affinity, Sequence) and not isinstance(affinity, str):
+        from hyperclust.affinities.rivals import rival_kind
+
+        return rival_kind({name: kind_of(str(name)) for name in affinity})
     if isinstance(affinity, str):
         if affinity not in NAMES:
             names = ", ".join(f'"{name}"' for name in NAMES)
@@ -55,4 +68,4 @@ def kinds() -> dict[str, Kind]:
 
 def generated() -> dict[str, str]:
     """The kinds that have generated scenes, by the scenes' name: "lines" gives "line"."""
-    return {kind.scenes.name: name for name, kind in kinds().items() if kind.scenes}
+    return {scenes.name: name for name in (*NAMES, *RIVALS) if (scenes := kind_of(name).scenes)}

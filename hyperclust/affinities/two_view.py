@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hyperclust.affinities.geometric import GeometricAffinity
+from hyperclust.affinities.geometric import HeldOutAffinity
 from hyperclust.arrays import Floats, Indices, Mask, vector_kernel
 
 
@@ -16,12 +16,8 @@ class TwoView:
     matrix: Floats
 
 
-class TwoViewAffinity(GeometricAffinity):
-    """d is Sampson's distance from one match to the matrix that the others fix.
-
-    A hyperedge weighs the mean over which match is held out. Working sets are always sampled, as
-    tuples that are fitted once and joined by every vertex, which estimates that mean without bias.
-    """
+class TwoViewAffinity(HeldOutAffinity):
+    """d is Sampson's distance from one match to the matrix that the others fix."""
 
     contiguous = True
     tail = 3.0
@@ -49,23 +45,8 @@ class TwoViewAffinity(GeometricAffinity):
         equations = self.equations(self.take(heads.ravel())).reshape(self.codimension, 9, *heads.shape)
         return _null_vectors(equations.transpose(2, 0, 3, 1).reshape(-1, 8, 9).copy()).reshape(-1, 3, 3)
 
-    def squared_residuals(self, models: Floats, columns: Floats) -> Floats:
-        return _squared_lengths(self.offsets(models, columns[None]))
-
-    def squared_table(self, heads: Indices, tails: Floats) -> Floats:
-        return _squared_lengths(self.offsets(self.through(heads), tails))
-
-    def weights(self, tuples: Indices) -> Floats:
-        held_out = [
-            self.squared_dissimilarities(np.roll(tuples, shift, axis=1)) for shift in range(self.order)
-        ]
-        return self.decay(np.array(held_out)).mean(axis=0)
-
-    def is_exact(self, n_working: int, n_support: int, n_priced: int) -> bool:
-        return False
-
-    def hyperedges(self, vertices: Indices) -> tuple[Indices, Floats]:
-        return self.sampled_hyperedges(vertices)
+    def squared_distances(self, models: Floats, tails: Floats) -> Floats:
+        return _squared_lengths(self.offsets(models, tails))
 
     def fit(self, columns: Floats, weights: Floats) -> Floats:
         """Linear least squares in Hartley's coordinates, each view centred and scaled on these points."""

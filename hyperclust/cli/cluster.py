@@ -58,12 +58,15 @@ def cluster(
         str,
         typer.Option(
             metavar="NAME",
-            help=f"{', '.join(NAMES)} (a graph).",
+            help=f"{', '.join(NAMES)} (a graph); or several that compete, as plane,cylinder,sphere.",
         ),
     ] = "gaussian",
     columns: Annotated[
         str | None,
         typer.Option(metavar="A,B", help="The coordinates, or an edge's ends, by name or by place from 1."),
+    ] = None,
+    response: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="For regression; by default the last column.")
     ] = None,
     labels: LabelsOption = None,
     outlier: OutlierOption = None,
@@ -111,7 +114,7 @@ def cluster(
     elif max_angle is not None:
         raise InputError(f"--max-angle applies to a folder or zip of images, and {file.name} is neither.")
     else:
-        given = _table(load_points(file, affinity, columns, labels, outlier, choices), affinity)
+        given = _table(load_points(file, affinity, columns, labels, outlier, choices, response), affinity)
     read, scan = given.points, given.points.scan if given.points else None
     to.check(file, scans=scan.suffixes if scan else ())
     for message in given.notes:
@@ -128,6 +131,8 @@ def cluster(
         f"{len(fit.clusters_)} cluster(s); {(fit.labels_ < 0).sum():,} of {len(fit.labels_):,} ungrouped; "
         f"{scale}epsilon 1/{1 / fit.epsilon_:.4g}."
     )
+    for label, each in enumerate(fit.clusters_ if kind_of(affinity).data == "predictors" else ()):
+        note(f"{label}: {each.model}")
     if read and read.truth is not None:
         note(f"F against the true labels: {f_measure(read.truth, fit.labels_):.3f}.")
     to.emit(
@@ -159,20 +164,23 @@ def load_points(
     labels: str | None,
     outlier: str | None,
     choices: "Choices",
+    response: str | None = None,
 ) -> "PointTable":
     """The points in a table, as many coordinates wide as the affinity needs."""
     from hyperclust.io.columns import read_points
 
     kind = kind_of(affinity)
-    features = kind.data in ("features", "directions")
+    if response and kind.data != "predictors":
+        raise InputError("--response applies to --affinity regression only.")
     return read_points(
         file,
         None,
         names(columns),
+        last=response,
         labels=labels,
         outlier=outlier,
-        width=kind.columns,
-        features=features,
+        gaps=kind.data == "tracks",
+        **kind.guessing,
         **choices,
     )
 
@@ -180,11 +188,12 @@ def load_points(
 def _table(read: "PointTable", affinity: str) -> _Input:
     def figure(fit: "AffinityClustering") -> "Figure":
         from hyperclust.plots.photos import matches_figure
-        from hyperclust.plots.points import points_figure
+        from hyperclust.plots.rows import rows_figure
 
         if kind_of(affinity).data == "matches":
             return matches_figure(read.points, fit.labels_, numbers=read.rows)
-        return points_figure(
+        return rows_figure(
+            kind_of(affinity),
             read.points,
             fit.labels_,
             fit.clusters_,
@@ -194,7 +203,7 @@ def _table(read: "PointTable", affinity: str) -> _Input:
             numbers=read.rows,
         )
 
-    return _Input(read.points, [*read.choices, *read.notes], read.labelled, figure, read)
+    return _Input(read.named, [*read.choices, *read.notes], read.labelled, figure, read)
 
 
 def _graph(graph: "Hypergraph") -> _Input:

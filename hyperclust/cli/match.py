@@ -1,7 +1,7 @@
 """`hyperclust match`: the pairs between two tables of points or two silhouettes."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -26,6 +26,9 @@ _FILE = typer.Argument(help="A table of points, or an image of a silhouette.")
 def match(
     source: Annotated[Path, _FILE],
     target: Annotated[Path, _FILE],
+    transform: Annotated[
+        Literal["affine", "similarity", "rigid"], typer.Option(help="Points in space take the last two.")
+    ] = "affine",
     sigma: SigmaOption = "auto",
     epsilon: EpsilonOption = "auto",
     determinant: Annotated[
@@ -45,7 +48,7 @@ def match(
     choices: "Choices",
     to: Destination,
 ) -> None:
-    """Match two point sets or silhouettes under an unknown affine map."""
+    """Match two point sets or silhouettes under an unknown map."""
     from dataclasses import asdict
 
     from hyperclust.io.pairs import file_rows, pairs_table, read_candidates, read_side
@@ -54,13 +57,14 @@ def match(
 
     to.check(source, target, candidates)
     first, second = (
-        read_side(path, None, names(chosen), points, **choices)
+        read_side(path, None, names(chosen), points, may_be_solid=transform != "affine", **choices)
         for path, chosen in ((source, columns), (target, target_columns or columns))
     )
     allowed = read_candidates(read_bytes(candidates), candidates.name, first, second) if candidates else None
     found = match_points(
         first.points,
         second.points,
+        transform=transform,
         sigma=number_or_auto(sigma, "--sigma"),
         epsilon=number_or_auto(epsilon, "--epsilon"),
         determinant=number_or_auto(determinant, "--determinant"),

@@ -104,9 +104,10 @@ class Destination:
             for message in formula_notes(cells):
                 note(f"{message} --json keeps them exact.")
         if self.plot:
+            from hyperclust.plots.film import standing_alone
             from hyperclust.plots.theme import to_html
 
-            replace_file(self.plot, to_html(figure()).encode())
+            replace_file(self.plot, to_html(standing_alone(figure())).encode())
         if self.output:
             replace_file(self.output, content)
         else:

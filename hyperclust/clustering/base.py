@@ -57,6 +57,8 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
         """The affinity on this data, before σ_d is set."""
         kind = kind_of(self.affinity)
         affinity = kind.build(self._check_rows(X) if kind.takes_rows else X, self.subspace_dimension)
+        if kind.takes_rows and hasattr(self, "feature_names_in_"):
+            affinity.names = self.feature_names_in_[self._column_order()].tolist()
         if affinity.is_listed:
             self.nodes_, self.notes_ = affinity.nodes, affinity.notes
         return affinity
@@ -79,4 +81,21 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
             )
         except ValueError as error:
             raise InputError(f"The data must be a table of numbers, one point a row. {error}") from None
-        return checked_rows(rows)
+        return checked_rows(rows[:, self._column_order()], gaps=kind_of(self.affinity).data == "tracks")
+
+    def _column_order(self) -> slice | list[int]:
+        """The columns as the affinity takes them: with a `response` last."""
+        if (response := getattr(self, "response", None)) is None:
+            return slice(None)
+        if kind_of(self.affinity).data != "predictors":
+            raise InputError('response applies to the "regression" affinity only.')
+        names, places = list(getattr(self, "feature_names_in_", ())), range(self.n_features_in_)
+        if response not in names and not (
+            isinstance(response, Integral) and -len(places) <= int(response) < len(places)
+        ):
+            raise InputError(
+                f"response must be a column's name or its place from 0; got {response!r}. The columns are "
+                f"{names or len(places)}."
+            )
+        last = names.index(response) if response in names else places[response]
+        return [*(place for place in places if place != last), last]

@@ -38,8 +38,8 @@ class AffinityClustering(AffinityEstimator):
     0 ≤ x ≤ ε, where M holds the hyperedges' weights. Memory is linear in the number of points.
 
     Args:
-        affinity: A name such as "line" (all are in `affinities.registry.NAMES`), a `Dissimilarity`,
-            or an object with an `order` and `weights(tuples)`.
+        affinity: A name such as "line" (all are in `affinities.registry.NAMES`), a list of names that
+            compete, a `Dissimilarity`, or an object with an `order` and `weights(tuples)`.
         sigma: σ_d in the weight exp(-d²/σ_d²), in the units of the dissimilarity d. With `refine`,
             a number is also the tolerance: how far a member may lie from its cluster.
         epsilon: The cap on x: one over the smallest cluster size.
@@ -47,6 +47,7 @@ class AffinityClustering(AffinityEstimator):
         refine: True grows each maximizer to its full membership and tests it against chance. False is
             the paper's method, on the weights alone: a cluster is a maximizer's support.
         subspace_dimension: The dimension of the subspaces, for "subspace".
+        response: For "regression", the column to explain, by name or place. By default it is the last.
         random_state: Seeds the sampling. The result does not depend on `n_jobs`.
         n_jobs: Threads. None is one, and -1 is one a core.
         progress: Called with the fraction done and a message.
@@ -80,6 +81,7 @@ class AffinityClustering(AffinityEstimator):
         n_clusters: int | None = None,
         refine: bool = True,
         subspace_dimension: int = 3,
+        response: str | int | None = None,
         random_state: Seed = 0,
         n_jobs: int | None = None,
         progress: Progress | None = None,
@@ -90,6 +92,7 @@ class AffinityClustering(AffinityEstimator):
         self.n_clusters = n_clusters
         self.refine = refine
         self.subspace_dimension = subspace_dimension
+        self.response = response
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.progress = progress

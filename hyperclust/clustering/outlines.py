@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from hyperclust.affinities.circle import Circle, unwound
+from hyperclust.affinities.ellipse import Ellipse
 from hyperclust.affinities.line import Line
 from hyperclust.affinities.registry import kind_of
 from hyperclust.arrays import Floats, Indices, Mask
@@ -33,20 +34,21 @@ CROSSING = 1.3
 ALIGNED = np.cos(np.radians(20))
 # A circle may be out of round by this share of its radius, and must show this share of its rim.
 OUT_OF_ROUND, LEAST_RIM = 0.03, 0.4
+OUT_OF_OVAL, LEAST_OVAL_RIM = 0.015, 0.45
 
 
 @dataclass(frozen=True, eq=False)
 class Outline(ABC):
-    """One line or circle.
+    """One line, circle or ellipse.
 
     Attributes:
         members: Rows of the edge points.
-        model: A `Line` or a `Circle`.
+        model: A `Line`, a `Circle` or an `Ellipse`.
         spans: Shape (runs, 2): where each run begins and ends, as a distance along the model.
     """
 
     members: Indices
-    model: Line | Circle
+    model: Line | Circle | Ellipse
     spans: Floats
     #: The columns of its rows in a table.
     columns: ClassVar[tuple[str, ...]]
@@ -128,7 +130,47 @@ class Arcs(Outline):
         return [(*self.model.centre, self.model.radius, self.rim)]
 
 
-OUTLINES: dict[object, type[Outline]] = {"line": Segments, "circle": Arcs}
+class Ovals(Outline):
+    """Places along an ellipse are its parameter t times the mean of its axes."""
+
+    model: Ellipse
+    columns = ("x", "y", "major", "minor", "angle", "rim")
+
+    @property
+    def rim(self) -> float:
+        return self.length / (2 * np.pi * self.model.axes.mean())
+
+    @property
+    def is_long_enough(self) -> bool:
+        """An ellipse has two parameters more than a circle, and must show more of itself."""
+        return super().is_long_enough and self.rim >= LEAST_OVAL_RIM
+
+    @classmethod
+    def along(cls, model: Ellipse, points: Floats, normals: Floats, free: Mask, tolerance: float) -> Self:
+        turn, (major, minor) = np.exp(-1j * model.angle), model.axes
+        spokes = ((points - model.centre) @ [1, 1j]) * turn
+        rounded, gradients = (
+            spokes.real / major + 1j * spokes.imag / minor,
+            spokes.real / major**2 + 1j * spokes.imag / minor**2,
+        )
+        slopes = abs(gradients) + 1e-300
+        residuals = abs(rounded) * (abs(rounded) - 1) / slopes / (tolerance + OUT_OF_OVAL * minor)
+        is_aligned = abs((gradients.conj() * (normals @ [1, 1j]) * turn).real) > ALIGNED * slopes
+        rows = np.flatnonzero(free & (abs(residuals) < 1) & is_aligned)
+        places = unwound(np.angle(rounded[rows])) * model.axes.mean()
+        spans = _runs(places, residuals[rows])
+        return cls(rows[_covered(places, spans)], model, spans)
+
+    def pieces(self) -> list[Floats]:
+        return [
+            self.model.at(np.linspace(start, end, 90)) for start, end in self.spans / self.model.axes.mean()
+        ]
+
+    def rows(self) -> list[tuple[float, ...]]:
+        return [(*self.model.centre, *self.model.axes, float(np.degrees(self.model.angle)), self.rim)]
+
+
+OUTLINES: dict[object, type[Outline]] = {"line": Segments, "circle": Arcs, "ellipse": Ovals}
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +187,7 @@ class Outlines:
         return Outlines(kept, np.where(self.labels < len(kept), self.labels, -1), self.fit)
 
     def table(self) -> pd.DataFrame:
-        """A row for each segment (cluster, x1, y1, x2, y2) or circle (cluster, x, y, radius, rim seen)."""
+        """A row for each segment or curve: its cluster, and the `columns` of its kind of outline."""
         rows = [(label, *row) for label, outline in enumerate(self.outlines) for row in outline.rows()]
         return pd.DataFrame(rows, columns=["cluster", *OUTLINES[self.fit.affinity].columns])
 
@@ -165,12 +207,12 @@ def find_outlines(
     Args:
         points: Shape (n, 2), in pixels, at most a few pixels apart along an edge, and chain by chain.
         normals: Shape (n, 2): unit vectors across the edge.
-        shape: "line" or "circle".
+        shape: "line", "circle" or "ellipse".
         progress: Called with the fraction done and a message.
         parameters: For `AffinityClustering`. A `sigma` over one pixel is also how far a member may stray.
     """
     if shape not in OUTLINES:
-        raise InputError(f'shape must be "line" or "circle"; got {shape!r}.')
+        raise InputError(f'shape must be "line", "circle" or "ellipse"; got {shape!r}.')
     if len(points) < FEWEST_POINTS:
         raise InputError(f"Only {len(points)} edge points were found: the photo has no clear, smooth edges.")
     first = AffinityClustering(shape, **parameters).fit(points[:BATCH])
@@ -222,11 +264,9 @@ class _Tracer:
     def _follow(self, members: Indices) -> Outline | None:
         members = members[self.free[members]]
         for _ in range(5):
-            if len(members) < FEWEST_POINTS:
+            if len(members) < FEWEST_POINTS or (model := self._affinity.model_of(members)) is None:
                 return None
-            outline = self._along(
-                self._affinity.model_of(members), self._points, self._normals, self.free, self._tolerance
-            )
+            outline = self._along(model, self._points, self._normals, self.free, self._tolerance)
             if np.array_equal(outline.members, members):
                 break
             members = outline.members

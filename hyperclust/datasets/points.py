@@ -44,7 +44,7 @@ _THRESHOLD_QUANTILES = np.linspace(0.4, 1, 121)
 
 
 def make_scene(
-    kind: str,
+    kind: str | Sequence[str],
     count: int = 3,
     n_points: int | Sequence[int] = 60,
     n_outliers: int = 60,
@@ -56,17 +56,20 @@ def make_scene(
     """`count` shapes for the affinity named `kind`. The other parameters are those of `make_lines`."""
     scenes = _scenes_of(kind)
     width = dimension or scenes.dimension
-    made = list[Shape]()
+    made, makers = (
+        list[Shape](),
+        scenes.random_shape if isinstance(scenes.random_shape, tuple) else (scenes.random_shape,),
+    )
 
     def next_shape(rng: np.random.Generator) -> Shape:
         for _ in range(_TRIES):
-            shape = scenes.random_shape(rng, width)
+            shape = makers[len(made) % len(makers)](rng, width)
             if not (scenes.overlap and any(scenes.overlap(shape, other) for other in made)):
                 break
         made.append(shape)
         return shape
 
-    return Scene(*scatter(next_shape, count, n_points, n_outliers, noise, width, seed))
+    return Scene(*scatter(next_shape, count, n_points, n_outliers, noise, width, seed, scenes.outliers))
 
 
 def make_lines(
@@ -113,7 +116,7 @@ def make_planes(
     return make_scene("plane", n_planes, n_points, n_outliers, noise, seed=seed)
 
 
-def labelled_scene(points: ArrayLike, labels: ArrayLike, kind: str = "line") -> Scene:
+def labelled_scene(points: ArrayLike, labels: ArrayLike, kind: str | Sequence[str] = "line") -> Scene:
     """A labelled point set as a scene, each true shape fitted to its points in least squares."""
     points, labels = np.asarray(points, np.float64), np.asarray(labels)
     names = np.unique(labels[labels >= 0])
@@ -121,7 +124,7 @@ def labelled_scene(points: ArrayLike, labels: ArrayLike, kind: str = "line") -> 
     return Scene(points, np.where(labels >= 0, np.searchsorted(names, labels), -1), models)
 
 
-def _scenes_of(kind: str) -> Scenes:
+def _scenes_of(kind: str | Sequence[str]) -> Scenes:
     if scenes := kind_of(kind).scenes:
         return scenes
     raise InputError(f'The "{kind}" affinity has no generated scenes.')
@@ -142,6 +145,7 @@ def scatter(
     noise: float | Sequence[float],
     dimension: int,
     seed: int,
+    outliers: Callable[[int, int, np.random.Generator], Floats] | None = None,
 ) -> tuple[Floats, Indices, list[Model]]:
     """Noisy points on `count` shapes and outliers in [-1, 1]^dimension, their labels, and the shapes."""
     if min(count, n_outliers, seed) < 0:
@@ -164,7 +168,11 @@ def scatter(
         model.draw(int(size), rng) + deviation * rng.normal(size=(int(size), dimension))
         for model, size, deviation, rng in zip(models, sizes, noises, streams, strict=True)
     ]
-    parts.append(background.uniform(-1, 1, (n_outliers, dimension)))
+    parts.append(
+        outliers(n_outliers, dimension, background)
+        if outliers
+        else background.uniform(-1, 1, (n_outliers, dimension))
+    )
     labels = np.repeat([*range(count), -1], [len(part) for part in parts])
     order = shuffling(len(labels), seed)
     return np.concatenate(parts)[order], labels[order], models

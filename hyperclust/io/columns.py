@@ -92,6 +92,11 @@ class PointTable:
         return [f"{rows} a missing coordinate: kept in the output, in no cluster."] if count else []
 
     @property
+    def named(self) -> pd.DataFrame:
+        """`points` under their columns' names, which an estimator passes on to its models."""
+        return pd.DataFrame(self.points, columns=self.columns, copy=False)
+
+    @property
     def rows(self) -> Indices:
         """The number of each of `points`: its row in the file, or else its place from 0."""
         return np.flatnonzero(self.complete) if self.numbers is None else self.numbers[self.complete]
@@ -119,10 +124,13 @@ def read_points(
     name: str | None = None,
     columns: Sequence[str] | None = None,
     *,
+    last: str | None = None,
     labels: str | None = None,
     outlier: str | None = None,
     width: int | None = None,
     features: bool = False,
+    all_numeric: bool = False,
+    gaps: bool = False,
     **choices: Unpack[Choices],
 ) -> PointTable:
     """The points in a table or a scan, given as a path, an open file or bytes.
@@ -130,13 +138,24 @@ def read_points(
     Args:
         name: What messages call the file.
         columns: The coordinates. By default they are chosen as `guess_columns` describes.
+        last: A column to put after the others, as a regression's response.
         labels: The column of true labels, or "" for none. By default it is one named like "label".
         outlier: A label that marks outliers, besides the usual marks.
+        gaps: Whether a row may lack some of its numbers, as a track may.
         choices: `sheet`, `header`, `delimiter` and `encoding`, as in `Choices`.
     """
     table = read_table(source, name, **choices)
-    chosen = list(columns or ()) or guess_columns(table, width=width, features=features)
-    return select_points(table, chosen, guess_labels(table, chosen) if labels is None else labels, outlier)
+    chosen = list(columns or ()) or guess_columns(
+        table, width=width, features=features, all_numeric=all_numeric
+    )
+    if last:
+        header = list(table.cells.columns)
+        with naming_file(table.name):
+            final = place_of(last, header)
+            chosen = [*(each for each in chosen if place_of(each, header) != final), header[final]]
+    return select_points(
+        table, chosen, guess_labels(table, chosen) if labels is None else labels, outlier, gaps
+    )
 
 
 def read_table(source: Source, name: str | None = None, **choices: Unpack[Choices]) -> Table:
@@ -147,6 +166,8 @@ def read_table(source: Source, name: str | None = None, **choices: Unpack[Choice
             return Table(name, scan.fields, scan=scan)
         if data.startswith(b"\x93NUMPY"):
             return Table(name, _read_array(data))
+        if name.lower().endswith((".obj", ".stl", ".off", ".e57")):
+            raise InputError(f"{name} is in a format that is not read. Save it as PLY, PCD or LAS.")
         if name.lower().endswith(".npz"):
             raise InputError(f"{name} is an archive of arrays. Save the points alone, with numpy.save.")
         sheet = read_sheet(data, name, **choices)
@@ -194,12 +215,15 @@ def _is_index(table: Table, first: str) -> bool:
     return is_whole and (is_headed or bool((np.diff(table.numbers(first)) == 1).all()))
 
 
-def guess_columns(table: Table, *, width: int | None = None, features: bool = False) -> list[str]:
+def guess_columns(
+    table: Table, *, width: int | None = None, features: bool = False, all_numeric: bool = False
+) -> list[str]:
     """The coordinates: x, y, z or x1, y1, x2, y2 in any case, or else the numbers that are no label or index.
 
     Args:
         width: How many are needed, if that is fixed.
         features: Whether to take any number of named columns, as for a table of measurements.
+        all_numeric: Whether to take them all even where some are named like coordinates.
     """
     names = list(table.cells.columns)
     axes = [
@@ -207,7 +231,7 @@ def guess_columns(table: Table, *, width: int | None = None, features: bool = Fa
         or ("z" if width == 3 and key(name) in _HEIGHTS and "z" not in map(key, names[:50]) else None)
         for name in names
     ]
-    for wanted in (["x1", "y1", "x2", "y2"], ["x", "y", "z"], ["x", "y"]):
+    for wanted in (["x1", "y1", "x2", "y2"], ["x", "y", "z"], ["x", "y"]) * (not all_numeric):
         if all(axes.count(axis) == 1 for axis in wanted) and width in (None, len(wanted)):
             return [names[axes.index(axis)] for axis in wanted]
 
@@ -217,7 +241,7 @@ def guess_columns(table: Table, *, width: int | None = None, features: bool = Fa
             f"{table.name} needs {width or 'some'} columns of numbers, and has "
             f"{len(found) or 'no rows of numbers'}."
         )
-    if width is None and len(found) > 2:
+    if width is None and len(found) > 2 and not all_numeric:
         is_clear = features
         if all(map(_UNNAMED.fullmatch, found)):
             is_clear = (
@@ -243,7 +267,11 @@ def guess_labels(table: Table, coordinates: Sequence[str]) -> str | None:
 
 
 def select_points(
-    table: Table, columns: Sequence[str], labels: str | None = None, outlier: str | None = None
+    table: Table,
+    columns: Sequence[str],
+    labels: str | None = None,
+    outlier: str | None = None,
+    gaps: bool = False,
 ) -> PointTable:
     """The points in these columns, each given by its name in any case or by its place from 1."""
     cells, header = table.cells, list(table.cells.columns)
@@ -258,7 +286,11 @@ def select_points(
             raise InputError("The last row is a total, not a point. Remove it.")
         with ThreadPoolExecutor(min(4, len(names))) as pool:
             points = np.array(list(pool.map(table.numbers, names))).T
-        complete = np.isfinite(points).all(axis=1)
+        complete = (
+            ~(np.isinf(points).any(axis=1) | np.isnan(points).all(axis=1))
+            if gaps
+            else np.isfinite(points).all(axis=1)
+        )
         truth = _label_codes(cells[labels], outlier)[complete] if labels else None
     dated = [name for name in names if any(map(is_time, _sample(table, name)[:1]))]
     choices = (

@@ -1,4 +1,4 @@
-"""A photograph to edge points, for the "line" and "circle" affinities."""
+"""A photograph to edge points, for the "line", "circle" and "ellipse" affinities."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ SHORTEST_CHAIN = 10
 MAX_STRIDE = 4
 # An edge may turn by so many degrees within this many pixels.
 REACH = 2.0
-MAX_TURN = {"line": 12.0, "circle": 25.0}
+MAX_TURN = {"line": 12.0, "circle": 25.0, "ellipse": 30.0}
 # A staircase of pixels: the smoothing that levels it, and in degrees how much it then turns, and how
 # far a stair leans from the whole.
 STAIRS, STAIR_TURN, STAIR_TILT = 2.5, 4.0, 20.0
@@ -45,11 +45,11 @@ def edge_points(photo: Floats, shape: str = "line", *, max_points: int = 3000, b
 
     Args:
         photo: Shape (h, w) or (h, w, 3), in [0, 1], as `decode_image` gives it.
-        shape: "line" keeps edges that run straight, and "circle" those that bend evenly.
+        shape: "line" keeps edges that run straight, and "circle" or "ellipse" those that bend evenly.
         blur: The standard deviation in pixels of the smoothing, which removes finer texture.
     """
     if shape not in MAX_TURN:
-        raise InputError(f'shape must be "line" or "circle"; got {shape!r}.')
+        raise InputError(f'shape must be "line", "circle" or "ellipse"; got {shape!r}.')
     if max_points < 1 or not blur > 0:
         raise InputError(f"max_points and blur must be above 0; got {max_points} and {blur}.")
     gradient = _gradient(np.atleast_3d(photo).astype(np.float32), blur)

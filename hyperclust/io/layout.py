@@ -6,6 +6,7 @@ Of 21 usual ways to save one table, DuckDB's sniffer misreads 7, and CleverCSV's
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import count
 
 from hyperclust.io.headings import axis_name, edge_ends, is_numbered
 from hyperclust.io.numbers import is_missing, is_number, is_time
@@ -125,8 +126,18 @@ def find_header(top: list[Row], layout: Layout, is_ragged: bool) -> tuple[int | 
                 and not layout.values(row)
                 and sum(bool(axis_name(cell)) for cell in row) >= 2
             )
-        if (ends and not later & {row[end] for end in ends}) or is_numbered(row, later):
+        is_cornered = layout.numeric == [0] and len(row) == width > 2 and not row[0] and all(row[1:])
+        if is_cornered or (ends and not later & {row[end] for end in ends}) or is_numbered(row, later):
             return 2
+        # As a pivot table has it: user, 10, 20, 30.
+        if (
+            width == len(row) > 3
+            and layout.words(row) == [row[0]]
+            and row[0].isalpha()
+            and all(map(str.isdecimal, row[1:]))
+            and not is_ragged
+        ):
+            return int(row[1:] == sorted(set(row[1:]), key=float))
         is_full = sum(map(bool, row)) >= max(len(layout.numeric) - 1, min(width, 2)) and len(row) >= width - 1
         if (
             not is_full
@@ -170,9 +181,22 @@ def find_header(top: list[Row], layout: Layout, is_ragged: bool) -> tuple[int | 
         return bool(words) and not words[0].startswith("#") and (len(words) > 1 or is_alone)
 
     header = max(ranked, key=lambda at: (rank(at), at))
-    if rank(header) == 1 and header - 1 in ranked and all(map(_UNIT.fullmatch, top[header])):
+    # Of several full rows, the first names the columns and the others give units and the like.
+    while (
+        rank(header) == 1
+        and header - 1 in ranked
+        and (len(top[header - 1]) == width > 2 or all(map(_UNIT.fullmatch, top[header])))
+    ):
         header -= 1
-    return header, header + 1 + is_units(header + 1)
+    start = next(at for at in count(header + 1) if not is_units(at))
+    # CloudCompare and PTS give the number of points.
+    return header, start + (
+        start < first
+        and width > 2
+        and len(top[start]) == 1
+        and top[start][0].strip().isdigit()
+        and not is_ragged
+    )
 
 
 def uncommented(row: Row) -> Row:
@@ -208,7 +232,10 @@ def _heads_numbers(row: Row, rest: list[Row], layout: Layout) -> bool:
     if counts == list(range(len(counts))):
         return len(counts) == len(row) and (
             all(any(re.search("[.,]", cell) for cell in column) for column in columns)
-            or len(rest) == len(row) > 3
+            or (
+                len(rest) == len(row) > 2
+                and (len(row) > 3 or rest == [list(column) for column in zip(*rest, strict=True)])
+            )
         )
     year = re.compile(r"(?:19|20)\d\d").fullmatch
     is_run = (

@@ -101,6 +101,17 @@ def is_adjacency(sheet: Sheet) -> bool:
     )
 
 
+def _names_rows(header: list[str]) -> bool:
+    """Whether the first of these headings stands over names, though they are numbers."""
+    is_corner = not is_number(header[0]) and len(header) > 1 and all(map(is_number, header[1:]))
+    return (
+        not header[0]
+        or is_corner
+        or key(header[0]) in ("year", "date", "time")
+        or bool(IDENTIFIER.fullmatch(header[0]))
+    )
+
+
 def from_sheet(sheet: Sheet) -> NamedMatrix:
     """The numbers of a table. Its first column of text, or one without a heading, names the rows."""
     records, header = sheet.records, sheet.header or []
@@ -120,12 +131,7 @@ def from_sheet(sheet: Sheet) -> NamedMatrix:
         if samples[at] or (header and header[at]) or (records.column(at) != "").any()
     ]
     worded = [at for at in used if 2 * sum(map(is_number, samples[at])) < len(samples[at])]
-    if (
-        header
-        and used
-        and used[0] not in worded
-        and (not header[used[0]] or IDENTIFIER.fullmatch(header[used[0]]))
-    ):
+    if header and used and used[0] not in worded and _names_rows(header[used[0] :]):
         worded.insert(0, used[0])
     totals = [at for at in used[-1:] if header and key(header[at]) in _TOTALS]
     numeric = sorted(set(used) - {*worded, *totals})
@@ -143,5 +149,6 @@ def from_sheet(sheet: Sheet) -> NamedMatrix:
         "Empty cells, read as 0": np.count_nonzero(np.isnan(values)),
     }
     columns = [header[at] for at in numeric] if header else range(1, len(numeric) + 1)
+    rows = columns if not worded and columns == list(map(str, range(len(records)))) else rows
     matrix = sparse.csr_array(np.where(np.isnan(values), 0, values))
     return NamedMatrix(matrix, rows[: len(records)], columns, sheet.notes + tally(counts))

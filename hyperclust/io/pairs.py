@@ -24,7 +24,7 @@ class Side:
     """Points to be matched.
 
     Attributes:
-        points: Shape (n, 2).
+        points: Shape (n, 2) or (n, 3).
         rows: Each point's row in its file, from 0. A row with a missing coordinate has no point.
         outline: The silhouette's contour, if the points lie on one.
         notes: What reading the file left out or assumed.
@@ -42,18 +42,23 @@ class Side:
         return cls(points, np.arange(len(points)), outline)
 
     @classmethod
-    def from_table(cls, table: PointTable) -> "Side":
+    def from_table(cls, table: PointTable, may_be_solid: bool = False) -> "Side":
         """The table's points. If they cannot be matched, the message names the file."""
         missing = np.count_nonzero(~table.complete)
         notes = (
             [f"{table.name}: rows with a missing coordinate stay unpaired ({missing:,})."] if missing else []
         )
-        points = PointSet(table.points, table.name).given
+        points = PointSet(table.points, table.name, may_be_solid).given
         return cls(points, np.flatnonzero(table.complete), None, notes, table.rows)
 
     def table(self) -> pd.DataFrame:
-        """The columns x and y. A row with no point stays, numbered and empty, so that `rows` count in it."""
-        table = pd.DataFrame(self.points, self.rows, ["x", "y"]).reindex(range(self.rows[-1] + 1))
+        """The columns x, y and any z.
+
+        A row with no point stays, numbered and empty, so that `rows` count in it.
+        """
+        table = pd.DataFrame(self.points, self.rows, list("xyz"[: self.points.shape[1]])).reindex(
+            range(self.rows[-1] + 1)
+        )
         return table if len(table) == len(self.rows) else table.reset_index(names="row")
 
 
@@ -62,14 +67,17 @@ def read_side(
     name: str | None = None,
     columns: Sequence[str] | None = None,
     count: int = LANDMARKS,
+    *,
+    may_be_solid: bool = False,
     **choices: Unpack[Choices],
 ) -> Side:
-    """A table's points, or `count` landmarks on the outline of a silhouette."""
+    """A table's points, or `count` landmarks on the outline of a silhouette. `may_be_solid` allows a z."""
     data, name = load(source, name)
     if PurePath(name).suffix[1:].lower() in IMAGE_SUFFIXES:
         outline = read_silhouette(data, name)
         return Side.of(PointSet(landmarks(outline, count), name).given, outline)
-    return Side.from_table(read_points(data, name, columns, labels="", width=2, **choices))
+    table = read_points(data, name, columns, labels="", width=None if may_be_solid else 2, **choices)
+    return Side.from_table(table, may_be_solid)
 
 
 def read_candidates(data: bytes, name: str, source: Side, target: Side) -> Indices:
@@ -93,5 +101,5 @@ def pairs_table(match: Match, source: Side, target: Side) -> pd.DataFrame:
     """A row for each pair: its rows, its points, and how far the map misses, in the target's units."""
     ends = source.points[match.pairs[:, 0]], target.points[match.pairs[:, 1]]
     table = pd.DataFrame(file_rows(match.pairs, source, target), columns=["source", "target"])
-    table[["source_x", "source_y", "target_x", "target_y"]] = np.hstack(ends)
-    return table.assign(residual=np.hypot(*(match.apply(ends[0]) - ends[1]).T))
+    table[[f"{role}_{axis}" for role in table for axis in "xyz"[: ends[0].shape[1]]]] = np.hstack(ends)
+    return table.assign(residual=np.linalg.norm(match.apply(ends[0]) - ends[1], axis=1))

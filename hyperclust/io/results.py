@@ -52,7 +52,9 @@ def outlines_table(found: Outlines, photo: Photo) -> pd.DataFrame:
     for pair in (["x", "y"], ["x1", "y1"], ["x2", "y2"]):
         if pair[0] in table:
             table[pair] = photo.in_file(table[pair].to_numpy(float))
-    return table.assign(radius=table["radius"] * photo.zoom) if "radius" in table else table
+    return table.assign(
+        **{name: table[name] * photo.zoom for name in ("radius", "major", "minor") if name in table}
+    )
 
 
 def model_records(clusters: Sequence[Cluster]) -> list[dict[str, object]]:
@@ -69,7 +71,7 @@ def models_table(clusters: Sequence[Cluster]) -> pd.DataFrame:
 
 
 def _is_small(value: object) -> bool:
-    return not isinstance(value, list) and np.asarray(value).size <= MAX_ENTRIES
+    return isinstance(value, dict) or (not isinstance(value, list) and np.asarray(value).size <= MAX_ENTRIES)
 
 
 def _fields(model: object) -> dict[str, object]:

@@ -160,6 +160,8 @@ def read_sheet(data: bytes | str, name: str, *, is_ragged: bool = False, **choic
         if titles
         else split_all(_rest(data, text, starts[first]), delimiter, is_padded, layout.width, numbers[first])
     )
+    if not titles and '"' in text and (spanned := text.count("\n", starts[first]) - len(records)) > 0:
+        notes += tally({"Line breaks within quoted cells": spanned})
     records, n_comments = _without_asides(records, layout)
     if not len(records):
         raise InputError("The file holds no rows of data.")
@@ -171,14 +173,17 @@ def read_sheet(data: bytes | str, name: str, *, is_ragged: bool = False, **choic
         if layout.is_comment(top[header])
         else [cell.strip() for cell in top[header]]
     )
-    if (
-        names
-        and len(names) == layout.width - 1
-        and (leading := records[:_TOP_ROWS].column(0)).is_unique
-        and not leading.str.contains("[.,]").all()
-        and any(row[-1] for row in top[first:])
-    ):
-        names = ["", *names]  # R leaves out the heading of its row names.
+    if names and len(names) == layout.width - 1 and any(row[-1] for row in top[first:]):
+        leading = [row[0] for row in top[first:] if not layout.is_comment(row)]
+        is_counted = all(cell == str(place) for place, cell in enumerate(leading, leading[0] == "1"))
+        # R leaves out the heading of its row names.
+        if len(set(leading)) == len(leading) and (
+            is_counted or 0 not in layout.numeric or (delimiter == " " and all(map(str.isdigit, leading)))
+        ):
+            names, notes = (
+                ["", *names],
+                (*notes, "The header is one short, so the first column names the rows."),
+            )
     above = [at for at in range(first) if at != header]
     n_above = sum(layout.is_comment(top[at]) for at in above)
     notes += (

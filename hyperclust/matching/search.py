@@ -12,9 +12,11 @@ import numpy as np
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
 from hyperclust.matching.candidates import is_among
+from hyperclust.matching.congruence import congruent_starts
 from hyperclust.matching.growth import Alignment, Sides, grow
-from hyperclust.matching.points import PointSet
-from hyperclust.matching.scan import Field, Limits, best_images, is_plausible, polish
+from hyperclust.matching.overlay import ELSEWHERE, TIE, Overlay, overlay
+from hyperclust.matching.points import MIN_POINTS, PointSet
+from hyperclust.matching.scan import MAX_STRETCH, Field, Limits, best_images, is_plausible, polish
 
 ROUNDS = 5
 BASES_PER_ROUND = 24
@@ -27,35 +29,105 @@ THINNED = 150
 SLIDES = 12
 CANDIDATE_TRIPLES = 3_000
 CANDIDATE_PROBES = 600
+# Among candidates, under a map that keeps angles, a match of this significance has no rival.
+SURE = 10.0
+# Residuals with this correlation between neighbours are a difference of shape, not noise. Under this
+# share of the spacing, they leave no doubt that points correspond, and under that they may. Two maps this
+# close are one.
+SMOOTH, TIGHT, LOOSE, SAME_MAP = 0.5, 0.25, 1.5, 0.15
 # A map may differ from a given determinant by this factor.
 DETERMINANT_SLACK = 1.4
 
 
 def search(sides: Sides, determinant: float | None, rng: np.random.Generator) -> Alignment | None:
-    """The most significant alignment found. `determinant`, if given, is between the whitened frames."""
+    """The best alignment found. `determinant`, if given, is between the whitened frames.
+
+    Points that correspond leave small residuals, unlike their neighbours'. Short of that, two sets
+    that lie along curves are also compared as curves.
+    """
+    rounds = _of_points(sides, determinant, rng)
+    paired, curves = next(rounds), None
+    if sides.allowed is None and not (
+        paired
+        and _is_sound(paired, TIGHT)
+        and 2 * len(paired.pairs) >= min(len(sides.source), len(sides.target))
+    ):
+        # A generator of its own leaves the search for points the same with and without this step.
+        curves = overlay(sides, paired.map if paired else None, determinant, rng.spawn(1)[0])
+    if curves is None or curves.significance <= 0:
+        *_, paired = paired, *rounds
+        return paired if curves is None or (paired and _is_sound(paired)) else _as_pairs(sides, curves)
+    near = _as_pairs(sides, curves)
+    # The points may correspond after all.
+    for found in (paired, near and grow(sides, near.pairs)):
+        if found and _is_sound(found, LOOSE) and np.linalg.norm(found.map - curves.map) < SAME_MAP:
+            found.ties = curves.ties
+            return found
+    return near
+
+
+def _is_sound(found: Alignment, largest: float = np.inf) -> bool:
+    size, correlation = found.misfit()
+    return found.significance > 0 and correlation < SMOOTH and size < largest
+
+
+def _as_pairs(sides: Sides, curves: Overlay) -> Alignment | None:
+    """The overlay's map, with the points that it brings near each other."""
+    mapped = sides.source.points @ curves.map[:, :2].T + curves.map[:, 2]
+    options = sides.options(mapped, np.arange(len(mapped)), 4)
+    gaps = np.linalg.norm(mapped[options[:, 0]] - sides.target.points[options[:, 1]], axis=1)
+    pairs = sides.best_assignment(options, 1 - gaps / sides.target.spacing[options[:, 1]])
+    if len(pairs) < MIN_POINTS:
+        return None
+    found = Alignment(sides, pairs)
+    found.map, found.mapped, found.significance = curves.map, mapped, curves.significance
+    found.ties, found.is_overlay = curves.ties, True
+    return found
+
+
+def _of_points(
+    sides: Sides, determinant: float | None, rng: np.random.Generator
+) -> Iterator[Alignment | None]:
+    """After each round, the most significant pairs so far."""
     low, high = -np.inf, np.inf
     if determinant is not None:
         low, high = sorted([determinant / DETERMINANT_SLACK, determinant * DETERMINANT_SLACK])
     limits = Limits(low, high, float(sides.source.circle[0, 0]), float(sides.target.circle[0, 0]))
-    best = None
-    for number, starts in enumerate(_from_triangles(sides, limits, rng)):
+    best, every = None, list[Alignment]()
+    is_affine = sides.transform == "affine"
+    for number, starts in enumerate(
+        _from_triangles(sides, limits, rng) if is_affine else congruent_starts(sides, rng)
+    ):
         earlier = best
-        if sides.allowed is not None:
+        if is_affine and sides.allowed is not None:
             starts = [pairs[is_among(pairs, sides.allowed)] for pairs in starts]
             starts += _from_candidates(sides, sides.allowed, limits, rng)
         for pairs in starts:
             found = grow(sides, pairs)
-            if found is None or not _allows(limits, found.map):
+            if found is None or not (
+                _allows(limits, found.map) if is_affine else keeps_size(sides, found.map)
+            ):
                 continue
+            every.append(found)
             if best is None or found.significance > best.significance:
                 best = found
+        for other in every if best else ():
+            is_level = best and other.significance >= TIE * best.significance > 0
+            if (
+                best
+                and is_level
+                and all(np.linalg.norm(other.map - known) > ELSEWHERE for known in (best.map, *best.ties))
+            ):
+                best.ties = [*best.ties, other.map]
+        yield best
         # A shape that is nearly symmetric has wrong alignments that are significant too, so only a
         # match with little room for a better one ends the search without another round.
         if best is not None and best.significance > 0:
             smaller = min(len(sides.source), len(sides.target))
-            if (number > 1 and best is earlier) or best.significance > 0.4 * smaller:
+            if (number > 1 and best is earlier) or best.significance > (
+                0.4 * smaller if is_affine or sides.allowed is None else SURE
+            ):
                 break
-    return best
 
 
 def _from_triangles(sides: Sides, limits: Limits, rng: np.random.Generator) -> Iterator[list[Indices]]:
@@ -161,6 +233,11 @@ def _from_candidates(
     scores = closeness(maps, rng.permutation(len(allowed))[:CANDIDATE_PROBES]).sum(axis=1)
     gains = closeness(maps[_best_distinct(scores, 4)], slice(None)) - 0.3
     return [sides.best_assignment(allowed, row) for row in gains]
+
+
+def keeps_size(sides: Sides, similarity: Floats) -> bool:
+    """Whether the source's image is neither a speck beside the target, nor the target a speck in it."""
+    return bool(sides.scale or 1 / MAX_STRETCH**2 < np.linalg.norm(similarity[0, :-1]) < MAX_STRETCH**2)
 
 
 def _allows(limits: Limits, affine: Floats) -> bool:

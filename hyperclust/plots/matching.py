@@ -10,6 +10,7 @@ from hyperclust.datasets.shapes import MatchingScene, unit_size
 from hyperclust.matching import Match
 from hyperclust.matching.candidates import is_among
 from hyperclust.plots.pictures import Stage
+from hyperclust.plots.points import points_figure
 from hyperclust.plots.support import key_traces, magnification
 from hyperclust.plots.theme import BAD, FAINT, GOOD, INK, OUTLIER, PALETTE, Figure, axis, figure, translucent
 
@@ -39,6 +40,8 @@ def match_figure(
         stacked: Put the overlay under the pairs, for a narrow screen.
         small: A stacked panel with no legend, to stand in a row of methods.
     """
+    if source.shape[1] == 3:
+        return _in_space(source, target, match, small)
     stacked = stacked or small
     size = (5 if small else 9) * min(1, max(0.4, (40 / len(source)) ** 0.3))
     called = [np.array(side) for side in names] if names else [np.arange(len(source)), np.arange(len(target))]
@@ -72,6 +75,23 @@ def match_figure(
         margin={"l": 4, "r": 4, "t": 8, "b": 8},
         meta="stacked",
     )
+
+
+def _in_space(source: Floats, target: Floats, match: Match, small: bool) -> Figure:
+    """The target, and the source where the map takes it."""
+    moved = match.apply(source) if match.found else source
+    spec = points_figure(
+        np.vstack([moved, target]),
+        np.repeat([0, 1], [len(source), len(target)]),
+        numbers=np.r_[: len(source), : len(target)],
+        small=small,
+        height=380 if small else 520,
+    )
+    for trace, name in zip(
+        spec["data"], ("source, mapped" if match.found else "source", "target"), strict=True
+    ):
+        trace |= {"name": name, "hovertemplate": f"{name} %{{customdata}}<extra></extra>"}
+    return spec
 
 
 def _paired(

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from typing import Any
 
@@ -11,6 +11,7 @@ from PIL import Image
 from scipy.spatial import Delaunay
 
 from hyperclust.affinities.circle import Circle
+from hyperclust.affinities.ellipse import Ellipse
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.outlines import Outline, Outlines
 from hyperclust.io.images import Photo
@@ -118,7 +119,7 @@ def outlines_figure(
     hue = hues(labels, like)
     for first in sorted({hue(label) % len(PALETTE) for label in range(len(outlines))}):
         alike = [(label, each) for label, each in enumerate(outlines) if hue(label) % len(PALETTE) == first]
-        if rims := [_rim(each.members, each.model) for _, each in alike if isinstance(each.model, Circle)]:
+        if rims := [_rim(each.model) for _, each in alike if isinstance(each.model, Circle | Ellipse)]:
             drawn.append(_path(list(map(place, rims)), translucent(colour(first), 0.7), 1))
         pieces = [(place(piece), label, each) for label, each in alike for piece in each.pieces()]
         texts = [
@@ -126,7 +127,11 @@ def outlines_figure(
         ]
         hover = {"text": texts, "hoverinfo": "all", "hovertemplate": f"%{{text}}<br>{_PLACE}<extra></extra>"}
         drawn.append(_path([piece for piece, *_ in pieces], colour(first), thick) | hover)
-    name = "Circles" if outlines and isinstance(outlines[0].model, Circle) else "Segments"
+    name = (
+        f"{type(outlines[0].model).__name__}s"
+        if outlines and hasattr(outlines[0].model, "arc")
+        else "Segments"
+    )
     drawn[-1] |= {"name": name, "showlegend": bool(outlines)}
     drawn = [trace | {"legendgroup": name} for trace in drawn]
     return _figure([traces[0], *drawn, traces[1]], stage([view])[0], width)
@@ -220,15 +225,17 @@ def _path(pieces: Sequence[Floats], shade: str, thickness: float) -> dict[str, A
     } | quiet
 
 
-def _rim(members: Indices, circle: Circle) -> Floats:
-    """The whole circle, seen or not."""
-    return Circle(circle.centre, circle.radius, (0, 2 * np.pi)).sketch().curve
+def _rim(model: Circle | Ellipse) -> Floats:
+    """The whole curve, seen or not."""
+    return replace(model, arc=(0, 2 * np.pi), pieces=()).sketch().curve
 
 
 def _caption(label: int, outline: Outline, zoom: float) -> str:
     name = entry(label, len(outline.members))
     if isinstance(outline.model, Circle):
         return f"{name}: radius {zoom * outline.model.radius:.1f} px"
+    if isinstance(outline.model, Ellipse):
+        return "{}: semi-axes {:.1f} and {:.1f} px".format(name, *zoom * outline.model.axes)
     return f"{name}: {zoom * outline.length:.0f} px long"
 
 

@@ -216,9 +216,8 @@ def _add_scale_bar(layout: dict[str, Any], sigma: float) -> None:
 
 def _model(model: object, tint: str, sigma: float | None, solid: bool) -> list[dict[str, Any]]:
     """A model's curve or outline, over a band of ±σ_d in the plane or a translucent face in space."""
-    if not hasattr(model, "sketch"):
+    if not (hasattr(model, "sketch") and (sketch := model.sketch())):
         return []
-    sketch = model.sketch()
     curve = sketch.curve
     line = {"type": "scatter3d" if solid else "scatter", "mode": "lines"}
     if sigma and sketch.normals is not None and not solid:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hyperclust.affinities.kind import Kind
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
 from hyperclust.io.columns import (
@@ -84,17 +85,17 @@ def table_file(label: str, slot: str) -> Upload | None:
     return uploads.one_file(label, slot, TABLE_SUFFIXES, help=help)
 
 
-def own_table(label: str, slot: str, width: int | None, *, fewest: int = 1) -> Dataset:
+def own_table(label: str, slot: str, kind: Kind, *, fewest: int = 1) -> Dataset:
     """An uploader with the pickers for its table's columns, and the rows that they give."""
     if file := table_file(label, slot):
-        return pick_columns(file, width, fewest=fewest, stem=slot)
+        return pick_columns(file, kind.columns, fewest=fewest, stem=slot, data=kind.data)
     raise frame.NothingYetError(
         f"There are no {slot} yet. Upload a table (CSV, text, xlsx or npy), one to a row, or a scan."
     )
 
 
 def pick_columns(
-    file: Upload, width: int | None, *, fewest: int = 1, stem: str = "points", role: str = ""
+    file: Upload, width: int | None, *, fewest: int = 1, stem: str = "points", role: str = "", data: str = ""
 ) -> Dataset:
     """The pickers for a table's columns, and the rows that they give.
 
@@ -102,6 +103,7 @@ def pick_columns(
         width: How many coordinates are needed, if that is fixed. Otherwise there are at least `fewest`.
         stem: The name under which Data downloads it.
         role: Which of a page's two tables this is. Those have no true labels.
+        data: What a row is, as a `Kind` says it.
     """
     keys = (f"{role}_columns",) if role else ("columns", "truth", "outlier")
     settings.of_page().lasting.update(keys)
@@ -112,9 +114,14 @@ def pick_columns(
         table = remember(
             f"{role} table", known_as, lambda: read_table(file.data, file.name, **how.choices), keep=1
         )
+    is_whole, gaps = data in ("predictors", "tracks"), data == "tracks"
     how.show(table.cells, table.notes)
     try:
-        guess = remember(f"{role} guess", (known_as, width), lambda: guess_columns(table, width=width))
+        guess = remember(
+            f"{role} guess",
+            (known_as, width, is_whole),
+            lambda: guess_columns(table, width=width, all_numeric=is_whole),
+        )
     except InputError:
         guess = measured_columns(table, width or 2)[: width or 2]
         if not guess and keys[0] not in settings.of_page().values:
@@ -126,15 +133,29 @@ def pick_columns(
         keys[0],
         list(table.cells.columns),
         guess,
-        help="The columns that place each point, in order.",
+        help="The predictors and the response."
+        if data == "predictors"
+        else "The columns that place each point, in order.",
     )
+    if data == "predictors" and columns:
+        settings.of_page().lasting.add("response")
+        settings.reset_with((known_as, columns), "response")
+        response = controls.choice(
+            "Response",
+            "response",
+            columns,
+            columns[-1],
+            menu=True,
+            help="The column that the others explain.",
+        )
+        columns = [*(column for column in columns if column != response), response]
     truth, outlier = (None, None) if role else _pick_labels(known_as, table, columns)
     if len(columns) < fewest or len(columns) != (width or len(columns)):
         needed = counted(width, "column") if width else f"at least {counted(fewest, 'column')}"
         raise InputError(f"Choose {needed} of {file.name} under Coordinates. You have chosen {len(columns)}.")
 
     def select() -> Dataset:
-        points = select_points(table, columns, truth, outlier)
+        points = select_points(table, columns, truth, outlier, gaps)
         names = (
             {}
             if truth is None
@@ -142,12 +163,13 @@ def pick_columns(
         )
         code = (
             "from hyperclust import read_points\n"
-            f"table = read_points({file.name!r}, columns={columns!r}{how.code})\npoints = table.points"
+            f"table = read_points({file.name!r}, "
+            f"columns={columns!r}{how.code}{', gaps=True' * gaps})\npoints = table.points"
         )
-        data = (f"{stem}.csv", lambda: points.table)
-        return Dataset(points, code, (file.id,), data, names, notes=formula_notes(points.table))
+        download = (f"{stem}.csv", lambda: points.table)
+        return Dataset(points, code, (file.id,), download, names, notes=formula_notes(points.table))
 
-    dataset = remember(f"{role} points", (known_as, columns, truth, outlier), select, keep=1)
+    dataset = remember(f"{role} points", (known_as, columns, truth, outlier, gaps), select, keep=1)
     mark_heavy(len(dataset.table.points) > MAX_LIVE_ROWS)
     for note in dataset.table.notes:
         surface().warning(plain(note))

@@ -80,15 +80,17 @@ def fit(
             f"This ε is infeasible: it asks for a cluster of {1 / epsilon:.4g}, and there are only "
             f"{counted(len(points), noun)}."
         )
+    is_named = kind_of(affinity).data == "predictors" and dataset.table.numbers is not None
     arguments = "".join(f", {name}={value}" for name, value in more.items())
     code = (
         f"from hyperclust import AffinityClustering\n{dataset.code}\n"
-        f"model = AffinityClustering({affinity!r}, {knobs.code}{arguments}, random_state=0).fit(points)"
+        f"model = AffinityClustering({affinity!r}, {knobs.code}{arguments}, "
+        f"random_state=0).fit({'table.named' if is_named else 'points'})"
     )
 
     def fitted(sigma: Setting, epsilon: Setting, progress: Progress | None = None) -> AffinityClustering:
         model = AffinityClustering(affinity, sigma=sigma, epsilon=epsilon, refine=knobs.refine)
-        return model.set_params(progress=progress, **more).fit(points)
+        return model.set_params(progress=progress, **more).fit(dataset.table.named if is_named else points)
 
     def height(sigma: Setting, epsilon: Setting) -> float:
         return quality(dataset.table.truth, fitted(sigma, epsilon).labels_)

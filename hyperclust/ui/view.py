@@ -182,6 +182,8 @@ def _cell(value: object) -> str:
         return f"{value:.10g}"
     if hasattr(value, "tolist"):
         return _cell(value.tolist())
+    if isinstance(value, dict):
+        return ", ".join(f"{plain(name)}: {_cell(each)}" for name, each in value.items())
     if isinstance(value, list | tuple):
         return f"({', '.join(map(_cell, value))})"
     return "" if value is None else plain(value)

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from scipy.optimize import least_squares
 
+from hyperclust.affinities.geometric import HeldOutAffinity
 from hyperclust.affinities.registry import kinds
 from hyperclust.datasets.views import make_motions, make_walls
 
 GEOMETRIC = {name: kind for name, kind in kinds().items() if hasattr(kind.make, "through")}
 AFFINITIES = {name: kind.make for name, kind in GEOMETRIC.items()}
-WIDTHS = {name: kind.columns or 3 for name, kind in GEOMETRIC.items()}
+WIDTHS = {name: kind.columns or (8 if kind.data == "tracks" else 3) for name, kind in GEOMETRIC.items()}
 
 
 def distances_to_flat(points, dimension):
@@ -64,10 +65,14 @@ def test_weights_are_symmetric_and_a_model_passes_through_its_tuple(name):
         affinity.weights(tuples), affinity.weights(rng.permuted(tuples, axis=1)), atol=1e-7
     )
     squared = affinity.squared_residuals(affinity.through(tuples[:, :-1]), affinity.columns)
-    assert np.take_along_axis(squared, tuples[:, :-1], axis=1).max() < 1e-12
+    misses = np.take_along_axis(squared, tuples[:, :-1], axis=1).max(axis=1)
+    # Five points need not lie on any ellipse or cylinder.
+    assert (misses < 1e-12).mean() >= (0.1 if name in ("ellipse", "cylinder") else 1)
 
 
-@pytest.mark.parametrize("name", [name for name, kind in GEOMETRIC.items() if kind.data != "matches"])
+@pytest.mark.parametrize(
+    "name", [name for name, kind in GEOMETRIC.items() if not issubclass(kind.make, HeldOutAffinity)]
+)
 def test_the_fast_tables_equal_the_weights(name):
     affinity = AFFINITIES[name](np.random.default_rng(1).normal(size=(9, WIDTHS[name]))).with_sigma(0.5)
     vertices = np.array([7, 0, 3, 8, 2, 5])

@@ -161,6 +161,7 @@ def test_hif_keeps_names_weights_and_isolated_nodes():
         ("Counts\ndoc;x;y;z\np;1;;2,0\nq;0;3;0\n", ["p", "q"], ["x", "y", "z"]),
         ('"x" "y" "z"\n"p" 1 0 2\n"q" 0 3 0\n', ["p", "q"], ["x", "y", "z"]),
         ("x,doc,y,z,note\n1,p,0,2,a\n0,q,3,0,b\n1,Total,3,2,\n", ["p", "q"], ["x", "y", "z"]),
+        ("user,10,20,30\n7,1,,2\n9,,3,\n", ["7", "9"], ["10", "20", "30"]),
         ("x,y,z\n1,0,2\n0,3,0\n", [1, 2], ["x", "y", "z"]),
     ],
 )
@@ -248,6 +249,8 @@ SPECIFIED = {
     "tags.csv": ("source,target\n#go,#c\n# checked\n#c,ann\n", {"#c#go": 1, "#cann": 1}),
     "tags.txt": ("#go #c\n# checked\nann #go\n", {"#c#go": 1, "#goann": 1}),
     "snap.txt": ("# Nodes: 3 Edges: 2\na b\nb c\n", {"ab": 1, "bc": 1}),
+    "r.csv": ('"","V1","V2"\n"1","a","b"\n"2","b","c"\n', {"ab": 1, "bc": 1}),
+    "counted.csv": ("0,1,2\n0,1,3\n1,0,0\n3,0,0\n", {"01": 1, "02": 3}),
     "authors.csv": ("name1,name2,name3\na,b,c\nc,d,\n", {"abc": 1, "cd": 1}),
     "named.json": (
         '{"nodes": [{"node": 0, "attrs": {"name": "a"}}], '

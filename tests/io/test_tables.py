@@ -221,3 +221,18 @@ def test_a_path_an_open_file_and_bytes_are_alike(tmp_path):
     with path.open() as text, path.open("rb") as binary:
         for source in (path, str(path), text, binary, io.StringIO(CSV), CSV.encode()):
             assert read_points(source).points.tolist() == POINTS
+
+
+@pytest.mark.parametrize("top", ["t,a,b\nTS,Deg C,%\n,Avg,Smp\n", "t,a,b\n,mean,mean\n", "t,a,b\n2\n"])
+def test_rows_between_the_header_and_the_data_are_neither(top):
+    assert read(top + "u,1.5,2\nv,3,4\n").table.to_dict("list") == {
+        "t": ["u", "v"],
+        "a": ["1.5", "3"],
+        "b": ["2", "4"],
+    }
+
+
+def test_a_header_one_short_stands_beside_row_names_only():
+    assert read("x,y\n1,7,8\n2,5,6\n").points.tolist() == [[7, 8], [5, 6]]
+    with pytest.raises(InputError, match="more than the 2 columns"):
+        read("x,y\n1,7,0\n3,5,1\n")

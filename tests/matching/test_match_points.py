@@ -166,4 +166,4 @@ def test_limits_are_stated():
         match_points(np.zeros((20_001, 2)), GOOD)
     scene = make_matching(n_points=51)
     with pytest.raises(TooLargeError, match="2,500"):
-        match_points(scene.source, scene.target, refine=False)
+        match_points(scene.source, scene.target, candidates=np.argwhere(np.ones((51, 51))), refine=False)

@@ -3,18 +3,17 @@
 from typing import Self
 
 import numpy as np
-from scipy.linalg import eigh
 
 from hyperclust import limits
 from hyperclust.affinities.registry import AffinityLike
-from hyperclust.arrays import Floats, Indices, kernel
+from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.base import AffinityEstimator
 from hyperclust.clustering.baselines.pair_weights import averaged_weights, pair_means
 from hyperclust.clustering.result import Cluster
+from hyperclust.clustering.spectral import partition, top_eigenvectors
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.parameters import Seed
 
-RESTARTS = 10
 # Every pair gains this many mean weights, or the cut would spend its parts on a few stray outliers.
 REGULARIZATION = 1.5
 
@@ -90,48 +89,4 @@ def normalized_cut(weights: Floats, count: int, rng: np.random.Generator) -> Ind
     n = len(weights)
     if count >= n or not weights.any():
         return np.arange(n) % count
-    weights = weights / weights.mean() + REGULARIZATION
-    scales = weights.sum(axis=1) ** -0.5
-    vectors = eigh(
-        weights * np.outer(scales, scales), subset_by_index=[n - count, n - 1], check_finite=False
-    )[1]
-    directions = np.ascontiguousarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-    runs = [_k_means(directions, draws) for draws in rng.random((RESTARTS, count))]
-    # Rounding keeps the choice between equal runs from turning on the last bits of the eigenvectors.
-    return min(runs, key=lambda run: round(run[1], 9))[0]
-
-
-@kernel
-def _k_means(points: Floats, draws: Floats) -> tuple[Indices, float]:
-    """Lloyd's algorithm from k-means++ centres, picked by the uniform `draws`; the labels and their cost.
-
-    Ten restarts on 150 points take a fortieth of the time of scikit-learn's `KMeans`, which is all set-up.
-    """
-    n, width = points.shape
-    centres, labels, nearest = np.zeros((len(draws), width)), np.zeros(n, np.int64), np.full(n, 4.0)
-    previous = np.inf
-    for sweep in range(100):
-        for centre in range(len(draws)):
-            if sweep == 0:
-                pick, remaining = 0, draws[centre] * nearest.sum() - nearest[0]
-                while remaining > 0 and pick < n - 1:
-                    pick += 1
-                    remaining -= nearest[pick]
-                for axis in range(width):
-                    centres[centre, axis] = points[pick, axis]
-            for i in range(n):
-                squared = 0.0
-                for axis in range(width):
-                    squared += (points[i, axis] - centres[centre, axis]) ** 2
-                if centre == 0 or squared < nearest[i]:
-                    labels[i], nearest[i] = centre, squared
-        if nearest.sum() >= previous:
-            break
-        previous = nearest.sum()
-        sizes, centres = np.zeros(len(draws)), np.zeros_like(centres)
-        for i in range(n):
-            sizes[labels[i]] += 1
-        for i in range(n):
-            for axis in range(width):
-                centres[labels[i], axis] += points[i, axis] / sizes[labels[i]]
-    return labels, previous
+    return partition(top_eigenvectors(weights / weights.mean() + REGULARIZATION, count), rng)

@@ -121,6 +121,11 @@ class Background(ABC):
     def predictor(self, clusters: list[Candidate]) -> Predictor:
         """A picklable function from new rows to positions in `clusters`, or -1."""
 
+    @property
+    def climbs_hypotheses(self) -> bool:
+        """Whether an ascent comes between a hypothesis and its growth."""
+        return True
+
     def working_scale(self) -> tuple[Affinity, int] | None:
         """If hypotheses are climbed in coordinates of the background's own: the affinity there, and 1/ε."""
         return None

@@ -31,6 +31,10 @@ POINTS_PER_TRY, TRIES = 20_000, 4
 RESIDUALS, SHORTLIST = 8_000_000, 160
 # The smallest structure sought has so many points, and one in so many more; so many tuples should hit it.
 SMALLEST, SMALLEST_SHARE, HITS = 12, 40, 6
+# Models that need it are polished: so many, in so many steps, on so many points; at least on so many times k.
+POLISHED, POLISHING_STEPS, POLISHED_ON, POLISHING_POINTS = 48, 8, 128, 3
+# Their round ends at a band with under this share of the evidence of one that was accepted.
+STALE = 0.7
 # No background is quite even, and the more points the more that shows: one more nat for each so many.
 POINTS_PER_NAT = 500
 # A rejected hypothesis this strong and this many bins under the horizon, such as a dense clump, would
@@ -128,7 +132,7 @@ ROUNDING = 1.9
 # Neighbours that explain this share of each other's residuals lie on a bend.
 BENT = 0.3
 # Two pieces are tried as one if the second is within so many times the noise of the first one's model
-# (more for two views, whose models reach poorly), and of their common model.
+# (more where models reach poorly), and of their common model.
 JOINING_REACH, CONTIGUOUS_REACH, JOINED_REACH = 5, 40, 2.5
 # The union must hold this share of each piece, and be at most so many times as noisy as the thinner.
 JOINED_SHARE, JOINED_NOISE = 0.8, 4
@@ -223,6 +227,23 @@ LARGE_SHARE = 0.3
 SIZE_PENALTY = 0.6
 # The greedy order is followed for so many rows, and begun again from so many in its midst.
 SPAN_ORDER, SPAN_RESTARTS = 160, 3
+
+# ---- Bodies, set on half of Hopkins155
+
+# Bodies are sought among so many tracks, and up to so many. Each has so many tracks at least.
+TRACKS, MOST_BODIES, FEWEST_TRACKS = 600, 9, 10
+# Tracks rank so many flats, each through four of so many neighbours, and so many maps between two frames
+# for each of two gaps: one frame, and this share of them. They are compared by this best share.
+FLATS, NEAR_TRACKS, FRAME_PAIRS, FAR_FRAMES, BEST_SHARE = 1_000, 12, 2_000, 0.3, 0.1
+# A track is lost if it misses all flats of others by this share of its own travel, or by this multiple of
+# the lower quartile; but never by under this share of the picture.
+WANDERING, LOST, STILL = 0.35, 10.0, 0.006
+# The weights of the four signs that two groups are two bodies, and the mean that they must reach. Two
+# that are all there is need less.
+SIGNS_APART, APART, TWO_APART = (3.0, 1.0, 0.8, 1.6), 3.6, 2.8
+# Residuals are white if no direction has this multiple of what noise could give it. Then so many nats part
+# bodies.
+WHITE, CLEARLY_APART = 1.3, 0.15
 
 # ---- Links
 

@@ -35,6 +35,8 @@ class Ascent:
     @classmethod
     def for_hypotheses(cls, background: Background) -> Self | None:
         """The ascent within the search's loop."""
+        if not background.climbs_hypotheses:
+            return None
         working = background.working_scale()
         return cls(working[0], 1 / working[1]) if working else cls.chosen(background)
 

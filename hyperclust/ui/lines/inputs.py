@@ -53,7 +53,7 @@ def read() -> PointInputs:
     sources = ["generate", "draw", "upload"] if in_plane else ["generate", "upload"]
     source = controls.choice("Points", "source", sources, help="A random scene, or your own.")
     if source == "upload":
-        dataset = own_table("Table of points", "points", kind.columns, fewest=2)
+        dataset = own_table("Table of points", "points", kind, fewest=2)
         scale = _scale_of(dataset.table.points)
         sigmas, serials, corners = (1e-4 * scale, 0.3 * scale), dataset.table.rows, None
     else:
@@ -124,5 +124,5 @@ def _scene(affinity: str, shape: str, is_drawn: bool) -> tuple[Dataset, Indices]
 def _scale_of(points: Floats) -> float:
     """The power of ten nearest to the points' spread, which sets the range of the σ_d slider."""
     sample = points[:: 1 + len(points) // 5000]
-    spread = np.ptp(np.quantile(sample, [0.05, 0.95], axis=0), axis=0).max() if len(sample) else 0
+    spread = np.ptp(np.nanquantile(sample, [0.05, 0.95], axis=0), axis=0).max() if len(sample) else 0
     return 10.0 ** round(np.log10(spread)) if 1e-30 < spread < 1e30 else 1.0

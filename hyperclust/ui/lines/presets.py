@@ -20,6 +20,22 @@ PRESETS = {
     "Circles": Preset("Any three points lie on a circle, so four vote.", {"shape": "circles", "points": 50}),
     "Blobs": Preset("With pairs, k = 2, a cluster is any dense patch.", {"shape": "blobs", "points": 60}),
     "Planes": Preset("The same solver in space. Drag to turn it.", {"shape": "planes", "points": 80}),
+    "Ellipses": Preset("Any five points lie on a conic, so six vote.", {"shape": "ellipses", "points": 80}),
+    "Cylinders": Preset(
+        "Each has an axis, a radius and two ends.",
+        {"shape": "cylinders", "count": 2, "points": 150, "noise": 0.005},
+    ),
+    "Kinds that compete": Preset(
+        "A plane, a cylinder and a sphere. Each gets the simplest kind that explains it.",
+        {"shape": "surfaces", "points": 200, "noise": 0.005},
+    ),
+    "Linear laws": Preset(
+        "Regression: y is explained by x, so misses are measured upright.", {"shape": "laws", "points": 50}
+    ),
+    "Moving bodies": Preset(
+        "Each point is tracked through twenty frames. Press Play.",
+        {"shape": "motions", "points": 60, "outliers": 20, "noise": 0.003},
+    ),
     "Draw your own": Preset("Drag on the picture to add a third side.", {"source": "draw", "outliers": 30}),
     "Failure: drowned lines": Preset(
         "Lines this sparse and noisy are no denser than chance, and are missed.",

@@ -9,12 +9,14 @@ from hyperclust.affinities.registry import kind_of
 from hyperclust.errors import InputError
 from hyperclust.plots.pictures import points_stage
 from hyperclust.plots.points import points_figure
+from hyperclust.plots.rows import rows_figure
 from hyperclust.plots.support import KEY_RANK
 from hyperclust.plots.tuples import completions_figure, worked_example
 from hyperclust.ui import comparison, controls, convergence, fitting, frame, settings
 from hyperclust.ui.charts import Chart, Gesture, Pointer
 from hyperclust.ui.lines import hands
 from hyperclust.ui.lines.inputs import PointInputs
+from hyperclust.ui.state import plain
 from hyperclust.ui.view import View, printed, script
 
 TUPLES = {2: "Pair", 3: "Triplet", 4: "Quadruple"}
@@ -23,12 +25,13 @@ TUPLES = {2: "Pair", 3: "Triplet", 4: "Quadruple"}
 def _fit(inputs: PointInputs) -> fitting.Fitted:
     advice = "Drag on the picture to draw some." if inputs.is_drawn else ""
     # Each further point in a hyperedge makes an ascent several times dearer.
-    starts = 200 // 4 ** max(0, _order(inputs) - 3)
+    starts = max(6, 200 // 4 ** max(0, _order(inputs) - 3))
     return fitting.fit(inputs.dataset, inputs.affinity, inputs.knobs, "point", starts=starts, advice=advice)
 
 
 def _order(inputs: PointInputs) -> int:
-    return kind_of(inputs.affinity).make.order  # type: ignore[attr-defined]
+    kind = kind_of(inputs.affinity)
+    return inputs.dataset.table.points.shape[1] + 1 if kind.data == "predictors" else kind.make.order  # type: ignore[attr-defined]
 
 
 def result(inputs: PointInputs) -> View:
@@ -42,7 +45,9 @@ def result(inputs: PointInputs) -> View:
             Chart("main", figure, pointer=pointer).draw(fills=True)
         raise
     model = fitted.model
-    figure = points_figure(
+    kind = kind_of(inputs.affinity)
+    figure = rows_figure(
+        kind,
         table.points,
         model.labels_,
         model.clusters_,
@@ -59,6 +64,8 @@ def result(inputs: PointInputs) -> View:
         figure["layout"]["legend"] |= {"orientation": "v", "x": 1.01, "y": 0.5, "yanchor": "middle"}
         figure["layout"]["margin"] |= {"t": 4, "r": 250}
     notes = [hint]
+    if kind.data == "predictors":
+        notes += [f"Cluster {label}: {plain(cluster.model)}" for label, cluster in enumerate(model.clusters_)]
     if model.clusters_ and inputs.is_flat and hasattr(model.clusters_[0].model, "sketch"):
         notes.append(f"The band round each {kind_of(inputs.affinity).noun} reaches σ_d to either side.")
     return fitting.result(fitted, Chart("main", figure, pointer=pointer), notes=notes)
@@ -134,10 +141,17 @@ def weighed(inputs: PointInputs) -> View:
 
 def played(inputs: PointInputs) -> View:
     table = inputs.dataset.table
+    # A track stands where it is on average.
+    is_tracked = kind_of(inputs.affinity).data == "tracks"
+    places = (
+        np.nan_to_num(np.nanmean(table.points.reshape(len(table.points), -1, 2), axis=1))
+        if is_tracked
+        else table.points
+    )
     # A surface in space shows best from the side.
     edge_on = kind_of(inputs.affinity).columns == 3
     return convergence.of_fit(
-        _fit(inputs), lambda facing: points_stage(table.points, facing, edge_on=edge_on, numbers=table.rows)
+        _fit(inputs), lambda facing: points_stage(places, facing, edge_on=edge_on, numbers=table.rows)
     )
 
 
@@ -149,7 +163,8 @@ def compared(inputs: PointInputs) -> View:
     table = inputs.dataset.table
     return comparison.compare(
         _fit(inputs),
-        lambda labels, clusters, like: points_figure(
+        lambda labels, clusters, like: rows_figure(
+            kind_of(inputs.affinity),
             table.points,
             labels,
             clusters,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from hyperclust.datasets.shapes import (
 from hyperclust.io.contours import along, landmarks, landmarks_like
 from hyperclust.io.images import IMAGE_SUFFIXES
 from hyperclust.io.pairs import Side, read_side
+from hyperclust.matching.growth import Transform
 from hyperclust.ui import controls, frame, settings, uploads
 from hyperclust.ui.datasets import pick_columns, table_file
 from hyperclust.ui.parameters import Knobs
@@ -50,6 +51,7 @@ class MatchingInputs:
     sets: Pairing
     knobs: Knobs
     told: bool
+    transform: Transform
 
 
 def read() -> MatchingInputs:
@@ -58,8 +60,11 @@ def read() -> MatchingInputs:
     controls.section("Shape")
     help = "Upload one silhouette or table to match it with a distorted copy, or two to match them."
     kind = controls.choice("Data", "data", ["built-in", "images", "tables"], help=help)
-    sets = _built_in() if kind == "built-in" else _from_images() if kind == "images" else _from_tables()
-    area = np.ptp(sets.source.points, axis=0).max() ** 2
+    help = "A rigid map turns and moves. A similarity also scales, and an affine map stretches and mirrors."
+    transform: Any = controls.choice("Allow", "transform", get_args(Transform), help=help)
+    sets = {"built-in": _built_in, "images": _from_images, "tables": _from_tables}[kind](transform)
+    settings.reset_with(("transform", transform), "sigma")
+    area = np.ptp(sets.source.points, axis=0).max() ** (2 if transform == "affine" else 1)
     mark_heavy(max(len(sets.source.points), len(sets.target.points)) > MAX_POINTS)
     with method:
         controls.section("Method")
@@ -67,10 +72,14 @@ def read() -> MatchingInputs:
         knobs = Knobs.draw(
             (0.0002 * area, 0.3 * area), most, "every pair that its map explains, and test it against chance"
         )
-    told = sets.scene is not None and controls.toggle(
-        "Tell it det A", "told", help="Give the methods the true ratio of areas, as the paper does."
+    told = (
+        sets.scene is not None
+        and transform == "affine"
+        and controls.toggle(
+            "Tell it det A", "told", help="Give the methods the true ratio of areas, as the paper does."
+        )
     )
-    return MatchingInputs(sets, knobs, told)
+    return MatchingInputs(sets, knobs, told, transform)
 
 
 def _new_source(identity: object) -> None:
@@ -78,11 +87,11 @@ def _new_source(identity: object) -> None:
     settings.reset_with(identity, "sigma", "epsilon", "start")
 
 
-def _built_in() -> Pairing:
+def _built_in(transform: Transform) -> Pairing:
     _new_source(None)
     help = "Points are drawn on it at random. The method sees only the points."
     shape, count = controls.choice("Outline", "shape", SHAPES, menu=True, help=help), _count("points", 20)
-    arguments, spelled = _distortion(count)
+    arguments, spelled = _distortion(count, transform)
     scene, curve = make_matching(shape, count, **arguments), unit_size(outline(shape))
     code = (
         "from hyperclust.datasets.shapes import affine_map, make_matching\n"
@@ -95,7 +104,7 @@ def _built_in() -> Pairing:
     )
 
 
-def _from_images() -> Pairing:
+def _from_images(transform: Transform) -> Pairing:
     help = "One figure, light on dark or dark on light."
     files = [
         uploads.one_file(f"{role.title()} silhouette", f"{role} image", IMAGE_SUFFIXES, help=help)
@@ -110,22 +119,31 @@ def _from_images() -> Pairing:
         marks = landmarks(curves[0], _count("landmarks", LANDMARKS))
         return _spelled_out(Side.of(marks, curves[0]), Side.of(landmarks_like(curves[1], marks), curves[1]))
     places = np.random.default_rng(0).random(_count("points", 20))
-    return _distorted(Side.of(along(curves[0], places), curves[0]))
+    return _distorted(Side.of(along(curves[0], places), curves[0]), transform)
 
 
-def _from_tables() -> Pairing:
+def _from_tables(transform: Transform) -> Pairing:
     # Both uploaders come first, so that a refused source leaves the target's in place.
     places = [controls.group() for _ in _ROLES]
-    files, sides = [], []
+    files, sides, may_be_solid = [], [], transform != "affine"
     for role, place in zip(_ROLES, places, strict=True):
         with place:
             files.append(table_file(f"{role.title()} points", f"{role} table"))
     first = _needed(files[0], "table")
     for role, place, file in zip(_ROLES, places, files, strict=True):
         with place:
-            sides += [Side.from_table(pick_columns(file, 2, role=role).table)] if file else []
+            sides += (
+                [
+                    Side.from_table(
+                        pick_columns(file, None if may_be_solid else 2, fewest=2, role=role).table,
+                        may_be_solid,
+                    )
+                ]
+                if file
+                else []
+            )
     _new_source((first.id, sides[0].points))
-    return _spelled_out(sides[0], sides[1]) if len(sides) == 2 else _distorted(sides[0])
+    return _spelled_out(sides[0], sides[1]) if len(sides) == 2 else _distorted(sides[0], transform)
 
 
 def _needed(source: Upload | None, noun: str) -> Upload:
@@ -147,8 +165,10 @@ def _mapped(curve: Floats | None, scene: MatchingScene) -> Floats | None:
     return None if curve is None else curve @ scene.transform[:2, :2].T + scene.transform[:2, 2]
 
 
-def _distorted(source: Side) -> Pairing:
-    arguments, _ = _distortion(len(source.points))
+def _distorted(source: Side, transform: Transform) -> Pairing:
+    if source.points.shape[1] > 2:
+        raise frame.NothingYetError("The source is in space. Upload a target to match it with.")
+    arguments, _ = _distortion(len(source.points), transform)
     arguments["noise"] *= np.ptp(source.points, axis=0).max()
     scene = distort(source.points, **arguments)
     return replace(_spelled_out(source, Side.of(scene.target, _mapped(source.outline, scene))), scene=scene)
@@ -165,7 +185,7 @@ def _spelled_out(source: Side, target: Side) -> Pairing:
     )
 
 
-def _distortion(count: int) -> tuple[dict[str, Any], str]:
+def _distortion(count: int, transform: Transform) -> tuple[dict[str, Any], str]:
     """The scene generator's arguments, and the same as Python."""
     noise = controls.slider(
         "Noise", "noise", 0.0, 0.08, 0.01, step=0.001, format="%.3f",
@@ -174,7 +194,7 @@ def _distortion(count: int) -> tuple[dict[str, Any], str]:
     clutter = controls.slider(
         "Clutter", "clutter", 0, 100, 0, help="How many of the target's points are replaced by random ones."
     )
-    with controls.fold("Occlusion and the affine map"):
+    with controls.fold("Occlusion and the map"):
         occlusion = controls.slider(
             "Occlusion",
             "occlusion",
@@ -188,13 +208,13 @@ def _distortion(count: int) -> tuple[dict[str, Any], str]:
             "noise": noise,
             "n_clutter": min(clutter, count - int(occlusion * count)),
         }
-        return _mapping(arguments | {"occlusion": occlusion, "seed": controls.seed(1)})
+        return _mapping(arguments | {"occlusion": occlusion, "seed": controls.seed(1)}, transform)
 
 
-def _mapping(arguments: dict[str, Any]) -> tuple[dict[str, Any], str]:
+def _mapping(arguments: dict[str, Any], transform: Transform) -> tuple[dict[str, Any], str]:
     """`arguments` with the affine map, unless that is left to the seed."""
     spelled = _arguments(arguments)
-    if (
+    if transform == "affine" and (
         controls.choice("Map", "map", ["sliders", "random"], help="Set it below, or draw it from the seed.")
         == "random"
     ):
@@ -203,17 +223,19 @@ def _mapping(arguments: dict[str, Any]) -> tuple[dict[str, Any], str]:
         "rotation": controls.slider(
             "Rotation", "rotation", -180, 180, 30, step=5, help="In degrees, anticlockwise."
         ),
-        "scale": controls.slider(
-            "Scale", "scale", 0.2, 3.0, 1.2, step=0.1, help="Its square is the ratio of areas, det A."
-        ),
-        "stretch": controls.slider(
-            "Stretch", "stretch", 0.3, 3.0, 1.2, step=0.1, help="Width against height."
-        ),
-        "shear": controls.slider(
-            "Shear", "shear", -1.5, 1.5, 0.3, step=0.1, help="How far the top slides sideways."
-        ),
-        "mirror": controls.toggle("Mirror", "mirror", help=r"A mirror image has $\det A < 0$."),
     }
+    if transform != "rigid":
+        parts["scale"] = controls.slider(
+            "Scale", "scale", 0.2, 3.0, 1.2, step=0.1, help="Its square is the ratio of areas, det A."
+        )
+    if transform == "affine":
+        parts["stretch"] = controls.slider(
+            "Stretch", "stretch", 0.3, 3.0, 1.2, step=0.1, help="Width against height."
+        )
+        parts["shear"] = controls.slider(
+            "Shear", "shear", -1.5, 1.5, 0.3, step=0.1, help="How far the top slides sideways."
+        )
+        parts["mirror"] = controls.toggle("Mirror", "mirror", help=r"A mirror image has $\det A < 0$.")
     return arguments | {
         "transform": affine_map(**parts)
     }, f"{spelled}, transform=affine_map({_arguments(parts)})"

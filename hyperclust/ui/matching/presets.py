@@ -16,6 +16,10 @@ PRESETS = {
         "A core is found among a few points' candidates, and grown to all.",
         {"shape": "fish", "points": 200, "noise": 0.001, "clutter": 40},
     ),
+    "A rigid map": Preset(
+        "Lengths are kept, so pairs of matches vote: the paper's method at k = 2.",
+        {"transform": "rigid", "points": 30, "rotation": 135, "clutter": 8, "noise": 0.005},
+    ),
     "Too strict a σ_d": Preset(
         "With σ_d under the noise the game keeps a few pairs; the cap ε holds on to more.",
         {"sigma": "0.004", "view": "Comparison"},

@@ -33,9 +33,15 @@ MAX_CEILING_PAIRS = 1_000
 WEAK = 2.0
 # In the target's size: images of one figure align to 3% or better, and look-alikes to 7% or worse.
 FAR_APART = 0.05
-_HOW = (
+_BY_AREA = (
     r"An affine map scales every area by $\det A$, so the two triangles of three right matches have "
-    r"$d = S - S'/\det A \approx 0$ and weigh $\exp(-d^2/\sigma_d^2) \approx 1$. "
+    r"$d = S - S'/\det A \approx 0$ and weigh $\exp(-d^2/\sigma_d^2) \approx 1$."
+)
+_BY_LENGTH = (
+    r"The map scales every length alike, so pairs vote: two right matches have $d = l - l'/s \approx 0$ and "
+    r"weigh $\exp(-d^2/\sigma_d^2) \approx 1$."
+)
+_HOW = (
     "The right matches are one cluster among all the candidates. Significance is by how many powers of ten "
     "the match beats chance. With Refine, that counts every pair that its map explains, whatever σ_d."
 )
@@ -61,9 +67,12 @@ def _pose(inputs: MatchingInputs) -> _Posed:
     def with_determinant(determinant: float | str, is_symmetric: bool = False) -> _Posed:
         code = (
             f"from hyperclust.matching import MatchingProblem\n{sets.code}\n"
-            f"problem = MatchingProblem(source.points, target.points, determinant={determinant!r})"
+            f"problem = MatchingProblem(source.points, target.points, transform={inputs.transform!r}, "
+            f"determinant={determinant!r})"
         )
-        problem = MatchingProblem(sets.source.points, sets.target.points, determinant=determinant)
+        problem = MatchingProblem(
+            sets.source.points, sets.target.points, transform=inputs.transform, determinant=determinant
+        )
         return _Posed(problem, code, is_symmetric)
 
     def pose() -> _Posed:
@@ -80,7 +89,7 @@ def _pose(inputs: MatchingInputs) -> _Posed:
         return upright if as_good else free
 
     with frame.working("Matching"):
-        return remember("problem", (sets.code, inputs.told), pose)
+        return remember("problem", (sets.code, inputs.told, inputs.transform), pose)
 
 
 def _miss(match: Match, sets: Pairing) -> float:
@@ -138,11 +147,11 @@ def _show_map(transform: Floats, source: Floats) -> None:
         mantissa, _, exponent = f"{number:.{digits}g}".partition("e")
         return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa
 
-    (a, b, s), (c, d, t) = (map(typeset, row) for row in transform[:2])
-    st.latex(
-        rf"p' = \begin{{pmatrix}}{a} & {b}\\{c} & {d}\end{{pmatrix}} p + "
-        rf"\begin{{pmatrix}}{s}\\{t}\end{{pmatrix}}"
+    linear, shift = (
+        r"\\".join(" & ".join(map(typeset, row)) for row in part)
+        for part in (transform[:-1, :-1], transform[:-1, -1:])
     )
+    st.latex(rf"p' = \begin{{pmatrix}}{linear}\end{{pmatrix}} p + \begin{{pmatrix}}{shift}\end{{pmatrix}}")
 
 
 def result(inputs: MatchingInputs) -> View:
@@ -180,7 +189,9 @@ def result(inputs: MatchingInputs) -> View:
         facts |= {"Score f": f"{match.score:.2f}", "Significance": f"{match.significance:.1f}"}
         files["Map"] = (
             "map.json",
-            lambda: to_json({"transform": match.transform, "determinant": match.determinant}),
+            lambda: to_json(
+                {"transform": match.transform, "determinant": match.determinant, "ties": match.ties}
+            ),
         )
     if posed.is_symmetric:
         notes.append("The shape is symmetric, so a map that mirrors it fits as well.")
@@ -210,7 +221,11 @@ def result(inputs: MatchingInputs) -> View:
         facts,
         lead=moves.explain(posed.code, standing, "pair", lambda: match.summary),
         warnings=warnings,
-        notes=[" ".join(notes), f"{_HOW} {F_NOTE * ('Right' in facts)}"],
+        notes=[
+            " ".join(notes),
+            f"{_BY_AREA if inputs.transform == 'affine' else _BY_LENGTH} {_HOW} "
+            f"{F_NOTE * ('Right' in facts)}",
+        ],
         extra=None if transform is None else lambda: _show_map(transform, sets.source.points),
         uploaded=sets.uploaded,
     )

@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from hyperclust.affinities.registry import kind_of
 from hyperclust.clustering.outlines import SHORTEST_OUTLINE
 from hyperclust.datasets.photos import PAIRS, PHOTOS, example_pair, example_photo
 from hyperclust.datasets.views import TwoViewScene, make_motions, make_walls
@@ -55,6 +56,11 @@ TASKS: dict[str, OneViewTask | TwoViewTask] = {
         "Circles",
         "Quadruples of edge points vote for circles, which are bold where the edge was seen.",
     ),
+    "ellipses": OneViewTask(
+        "ellipse",
+        "Ellipses",
+        "Six edge points at a time vote for ellipses, which are bold where the edge was seen.",
+    ),
     "planes": TwoViewTask("homography", make_walls, "wall"),
     "motions": TwoViewTask("fundamental", make_motions, "object"),
 }
@@ -91,7 +97,7 @@ def read() -> EdgeInputs | MatchInputs:
     """Draw the controls."""
     method = controls.group()
     controls.section("Data")
-    help = "Lines and circles need one photo. Planes and motions need two views of one scene."
+    help = "Lines, circles and ellipses need one photo. Planes and motions need two views of one scene."
     task = TASKS[controls.choice("Look for", "find", list(TASKS), menu=True, help=help)]
     return _one_view(task, method) if isinstance(task, OneViewTask) else _two_views(task, method)
 
@@ -143,7 +149,7 @@ def _one_view(task: OneViewTask, method: DeltaGenerator) -> EdgeInputs:
         controls.section("Method")
         knobs = Knobs(sigma_slider(0.1 * photo.zoom, 5 * photo.zoom, "px"), epsilon_slider(100))
     low, high, usual = (5 * round(length * photo.zoom / 5) for length in (SHORTEST_OUTLINE, 300, 40))
-    help = "Hide a line or circle with less edge along it than this."
+    help = "Hide an outline with less edge along it than this."
     shortest = controls.slider(
         "Shortest outline", "shortest", low, high, usual, step=5, format="%d px", help=help
     )
@@ -161,7 +167,7 @@ def _two_views(task: TwoViewTask, method: DeltaGenerator) -> MatchInputs:
         dataset = (
             _generated(task)
             if source == "generate"
-            else own_table("Table of matches: x1, y1, x2, y2", "matches", 4)
+            else own_table("Table of matches: x1, y1, x2, y2", "matches", kind_of(task.affinity))
         )
         backdrops, caption = blank_views(dataset.table.points), _FRAMES
     settings.reset_with(dataset.key, "start")

@@ -22,8 +22,11 @@ PRESETS = {
         "Between unrelated photos every match is wrong, and no plane is found.",
         {"find": "planes", "pair": "unrelated", "ratio": 1.0},
     ),
-    "Failure: ellipses": Preset(
-        "Seen aslant, a circle is an ellipse, and comes out as several arcs.",
+    "A cup seen aslant": Preset(
+        "Seen aslant, a circle is an ellipse.", {"find": "ellipses", "photo": "coffee", "edges": 1500}
+    ),
+    "Failure: the wrong kind": Preset(
+        "Looked for as circles, the same rims come out as several arcs.",
         {"find": "circles", "photo": "coffee", "edges": 1500},
     ),
 }

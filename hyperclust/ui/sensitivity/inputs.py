@@ -142,9 +142,7 @@ def _own_data() -> tuple[Task, str, tuple[str, ...]]:
         help="Clique averaging needs it.",
     )
     kind = kind_of(affinity)
-    dataset = own_table(
-        "Table of points", "rows", kind.columns, fewest=2 if kind.data == "coordinates" else 1
-    )
+    dataset = own_table("Table of points", "rows", kind, fewest=2 if kind.data == "coordinates" else 1)
     ranges = (key for name in ("sigma", "epsilon") for key in (f"own_{name}", *span_keys("own", name)[:2]))
     settings.reset_with(dataset.key, *ranges)
     table = dataset.table

@@ -9,6 +9,7 @@ from hyperclust.clustering.search.background import Background, Settings
 BACKGROUNDS = {
     "points": "points.background:PointBackground",
     "peaks": "peaks.background:PeakBackground",
+    "bodies": "bodies:BodyBackground",
     "gaps": "gaps:GapBackground",
     "subspaces": "spans:SubspaceBackground",
     "spans": "spans:SpanBackground",

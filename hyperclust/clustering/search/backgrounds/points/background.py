@@ -68,6 +68,11 @@ class PointBackground(Background):
             gauge.units.min(),
         )
 
+    @property
+    def climbs_hypotheses(self) -> bool:
+        """A polished model rests on more points than a core has, so its core comes last."""
+        return not self.affinity.needs_polish
+
     def working_scale(self) -> tuple[Affinity, int]:
         sigma, size = self._scale([band.width for band in self._first_bands], 1)
         return self._working.with_sigma(sigma), size
@@ -151,11 +156,16 @@ class PointBackground(Background):
         by_vertex = np.argsort(mixture.sample)
         searched = by_vertex[np.searchsorted(mixture.sample, models.vertices, sorter=by_vertex)]
         free = mixture.unexplained()[searched]
+        accepted = 0.0
         while failures < constants.FAILURES and (band := models.best(free)):
+            # Polish goes to the strongest structures, so the weaker are better sought in a new round.
+            if self.affinity.needs_polish and band.log_ratio < constants.STALE * accepted:
+                return
             before = len(self.found)
             if len(mixture.sample) <= constants.SEARCHED or self._stands_out(band):
                 yield band.hypothesis(models.vertices, free)
             failures += len(self.found) == before
+            accepted = max(accepted, band.log_ratio * (len(self.found) > before))
             free &= mixture.unexplained()[searched]
             if (band.inside & free).sum() > (1 - constants.USED_UP) * band.excess:
                 free &= ~band.inside
@@ -199,10 +209,10 @@ class PointBackground(Background):
         return np.sort(nearest[:size]), np.sort(nearest[:count])
 
     def grow(self, hypothesis: Hypothesis, core: Maximum | None) -> Candidate | None:
-        assert hypothesis.model is not None and core
+        assert hypothesis.model is not None
         model, width = hypothesis.model, hypothesis.width
         # The core may tilt the model, which is how a chance sliver finds the faint structure that it lies in.
-        if len(core.support) > self.affinity.order and self._working.is_spanned(model, core.support):
+        if core and len(core.support) > self.affinity.order and self._working.is_spanned(model, core.support):
             weights = core.x * (core.rewards / (core.rewards.max() or 1) + 1e-9) ** 2
             model = self._working.fit(self._working.take(core.support), weights)
         grown = self._mixture.grow(model, width, hypothesis.among)

@@ -39,10 +39,15 @@ class Gauge:
         # A point that two matches share must stay one point.
         is_rounded = not given.contiguous
         sample, working = sampling.fair_sample(scaled.columns, constants.FITTED, is_rounded), scaled
-        if is_rounded and (reaches := intervals(given.take(sample))).any():
+        reaches = np.zeros((len(units), len(sample)))
+        if is_rounded:
+            reaches[given.measured] = intervals(given.take(sample))[given.measured]
+        if reaches.any():
             working = scaled.with_columns(scaled.columns.copy())
             moved = dithered(read := scaled.take(sample), reaches / units[:, None])
-            working.columns[:, sample] = along_trends(read, moved) if given.any_units else moved
+            working.columns[:, sample] = (
+                along_trends(read, moved) if given.any_units and given.measured == slice(None) else moved
+            )
         return cls(given, scaled, working, units, sample)
 
     def in_given_units(self, model: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Where to start, and at what scale: tuples whose model has more points near it than beside it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import comb, log, log2
 
 import numpy as np
@@ -111,9 +111,15 @@ def shortlist(
     counts = np.arange(n + 1)
     histogram = Histogram(affinity, max(finest, widest / 2**n_bins), n_bins, threshold, xlogy(counts, counts))
 
-    heads = vertices[draw_tuples(columns, size, n_tuples, n, int(settings.rng.integers(2**62)))]
-    plausible = affinity.plausible(heads)
-    models = affinity.through(heads[plausible] if plausible.any() else heads[:1])
+    def draw(size: int, limit: int) -> Indices:
+        count = min(_count_tuples(n, max(size, affinity.order - 2), len(columns)), most or limit, limit)
+        return vertices[draw_tuples(columns, size, count, n, int(settings.rng.integers(2**62)))]
+
+    models = affinity.proposals(vertices, draw)
+    if affinity.needs_polish:
+        models = _polished(
+            replace(histogram, threshold=0.0), models, columns, constants.POLISHED // (1 + 3 * bool(most))
+        )
 
     def priorities(block: slice) -> Floats:
         return histogram.scan(affinity.squared_residuals(models[block], columns))[0]
@@ -122,6 +128,43 @@ def shortlist(
     best = np.argsort(-priority, kind="stable")[: constants.SHORTLIST]
     models = models[best[priority[best] > 0]]
     return Shortlist(vertices, models, affinity.squared_residuals(models, columns), histogram)
+
+
+def _polished(histogram: Histogram, models: Floats, columns: Floats, count: int) -> Floats:
+    """The `count` most promising models, each fitted again and again to the points in its best band."""
+    affinity, n = histogram.affinity, columns.shape[1]
+
+    def scan(models: Floats) -> tuple[Floats, Indices, Floats, Floats]:
+        return histogram.scan(affinity.squared_residuals(models, columns))
+
+    models = models[np.isfinite(models).reshape(len(models), -1).all(axis=1)]
+    if not len(models):
+        return affinity.through(np.zeros((1, affinity.order - 1), np.int64))
+    priority = np.concatenate(
+        [scan(block)[0] for block in np.array_split(models, 1 + len(models) * n // BLOCK)]
+    )
+    models = models[np.argsort(-priority, kind="stable")[:count]]
+    fewest, settled = min(n, constants.POLISHING_POINTS * affinity.order), list[Floats]()
+    for step in range(constants.POLISHING_STEPS):
+        squared = np.nan_to_num(affinity.squared_residuals(models, columns), nan=1e300)
+        priority, bins = histogram.scan(squared.copy())[:2]
+        if step % 2 == 0 and step:
+            order = np.argsort(-priority, kind="stable")
+            kept = order[: max(2 * len(order) // 3, 1)]
+            settled.append(models[order[len(kept) :]])
+            models, squared, bins = models[kept], squared[kept], bins[kept]
+        limits = np.maximum(
+            histogram.unit * 2.0 ** (bins + 2), np.partition(squared, fewest - 1)[:, fewest - 1]
+        )[:, None]
+        # The vertices are in random order, so the first within the band are a fair few.
+        chosen = np.argsort(squared > limits, axis=1, kind="stable")[:, : max(fewest, constants.POLISHED_ON)]
+        weights = (
+            np.square(np.maximum(1 - np.take_along_axis(squared, chosen, 1) / (1.5 * limits), 0)) + 1e-12
+        )
+        models = affinity.refit_each(
+            models, np.ascontiguousarray(columns[:, chosen].transpose(1, 0, 2)), weights
+        )
+    return np.concatenate([models, *settled])
 
 
 def _count_tuples(n: int, size: int, n_coordinates: int) -> int:

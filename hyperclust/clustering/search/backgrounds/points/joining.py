@@ -30,9 +30,8 @@ def union(
         )
         return bool((squared < affinity.codimension * (slack * noise) ** 2).sum() > 0.5 * squared.size)
 
-    if not holds_second(
-        models[0], constants.CONTIGUOUS_REACH if affinity.contiguous else constants.JOINING_REACH
-    ):
+    reaches_poorly = affinity.contiguous or affinity.needs_polish
+    if not holds_second(models[0], constants.CONTIGUOUS_REACH if reaches_poorly else constants.JOINING_REACH):
         return None
     if affinity.connected:
         extent = first.profile.extent

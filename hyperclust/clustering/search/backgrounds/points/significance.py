@@ -36,9 +36,11 @@ def significance(em: MixtureFit, structure: Structure, rivals: Rivals) -> float:
     )
     # A thick structure's sidebands reach past the cloud that it lies in, and so understate the background.
     log_expected = _log_expected(sidebands, profile.reach / band, affinity.codimension) + log1p(thickness**2)
-    surprise = _log_improbability(inner - (affinity.order - 1), sidebands.sum() + 0.5, log_expected)
+    surprise = _log_improbability(
+        inner - (size := affinity.n_fixing(profile.model)), sidebands.sum() + 0.5, log_expected
+    )
     surprise /= 1 if affinity.contiguous else _clump_size(structure, affinity.dimension)
-    n, size = len(em.sample), affinity.order - 1
+    n = len(em.sample)
     n_tuples = min(comb(n, size), n * comb(len(near), size))
     return (surprise - log(n_tuples) - constants.LOG_CHOICES) / log(10)
 

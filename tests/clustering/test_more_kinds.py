@@ -1,0 +1,151 @@
+"""Regression, ellipses, cylinders, kinds that compete and motions, against what made their data."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from skimage.draw import ellipse
+
+from benchmarks.kinds import SURFACES, room
+from benchmarks.motions import errors, sequences
+from hyperclust import AffinityClustering, InputError, Objective
+from hyperclust.clustering.outlines import find_outlines
+from hyperclust.datasets.points import make_scene
+from hyperclust.io.edges import edge_points
+from hyperclust.metrics import f_measure
+
+
+def houses(seed):
+    rng, district = np.random.default_rng(seed), np.arange(330) % 3
+    table = pd.DataFrame(
+        {"size": rng.uniform(40, 200, 330), "rooms": rng.integers(1, 7, 330), "age": rng.uniform(0, 80, 330)}
+    )
+    table.insert(
+        1,
+        "price",
+        1800 * 1.5**district * table["size"] + 9e3 * table.rooms - 500 * table.age + rng.normal(0, 3e3, 330),
+    )
+    table.loc[300:, "price"], district[300:] = rng.uniform(5e4, 9e5, 30), -1
+    return table, district
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_laws_are_least_squares_on_their_members_under_the_columns_names(seed):
+    table, district = houses(seed)
+    fit = AffinityClustering("regression", response="price").fit(table)
+    assert f_measure(district, fit.labels_) > 0.96 and (fit.predict(table) == fit.labels_).all()
+    for cluster in fit.clusters_:
+        rows, law = table.iloc[cluster.members], cluster.model
+        design = np.column_stack([rows[list(law.coefficients)], np.ones(len(rows))])
+        values, (squares,), *_ = np.linalg.lstsq(design, rows.price)
+        assert (law.response, [*law.coefficients.values(), law.intercept]) == ("price", pytest.approx(values))
+        deviations = np.sqrt(squares / (len(rows) - 4) * np.linalg.inv(design.T @ design).diagonal())
+        assert [*law.standard_errors.values(), law.intercept_error] == pytest.approx(deviations)
+
+
+def test_a_constant_or_repeated_predictor_has_no_finite_error_and_changes_no_label():
+    table, district = houses(0)
+    fit = AffinityClustering("regression", response="price").fit(
+        table.assign(year=2030, feet=10.76 * table["size"])
+    )
+    infinite = {name for name, error in fit.clusters_[0].model.standard_errors.items() if error == np.inf}
+    assert infinite == {"year", "feet", "size"} and f_measure(district, fit.labels_) > 0.96
+    with pytest.raises(InputError, match="'cost'"):
+        AffinityClustering("regression", response="cost").fit(table)
+
+
+def test_the_weight_of_a_law_is_from_its_least_squares_residual():
+    rows = np.random.default_rng(0).normal(size=(3, 2))
+    line = stats.linregress(*rows.T)
+    squared = np.mean((rows[:, 1] - line.intercept - line.slope * rows[:, 0]) ** 2)
+    assert Objective("regression", rows, sigma=1).weights([[0, 1, 2]]) == pytest.approx(np.exp(-squared))
+
+
+def test_five_predictors():
+    scene = make_scene("regression", 3, 120, 120, dimension=6, seed=77)
+    assert (
+        f_measure(scene.labels, AffinityClustering("regression").fit_predict(scene.points))
+        > scene.ceiling() - 0.04
+    )
+
+
+def test_the_command_line_takes_a_response(run_cli, tmp_path):
+    houses(1)[0].to_csv(path := tmp_path / "a.csv", index=False)
+    _, output, messages = run_cli(
+        "cluster",
+        path,
+        "--affinity",
+        "regression",
+        "--response",
+        "price",
+        "--json",
+        "--plot",
+        tmp_path / "a.html",
+    )
+    slopes = sorted(cluster["model"]["coefficients"]["size"] for cluster in json.loads(output)["clusters"])
+    assert slopes == pytest.approx([1800, 2700, 4050], rel=0.02) and "price = " in messages
+
+
+def test_an_ellipse_and_a_cylinder_have_their_true_parameters():
+    (true,), (found,) = (
+        (scene := make_scene("ellipse", 1, 150, 50, 0.003)).models,
+        AffinityClustering("ellipse").fit(scene.points).clusters_,
+    )
+    assert [*found.model.centre, *found.model.axes, found.model.angle] == pytest.approx(
+        [*true.centre, *true.axes, true.angle], abs=0.01
+    )
+    (true,), (found,) = (
+        (scene := make_scene("cylinder", 1, 400, 50, 0.003)).models,
+        AffinityClustering("cylinder").fit(scene.points).clusters_,
+    )
+    assert (
+        found.model.radius == pytest.approx(true.radius, abs=0.002)
+        and abs(found.model.axis @ true.axis) > 0.9999
+    )
+    assert np.sort(found.model.ends, axis=0) == pytest.approx(np.sort(true.ends, axis=0), abs=0.04)
+
+
+def test_a_coin_seen_aslant_is_one_ellipse():
+    photo = np.zeros((300, 400))
+    photo[ellipse(150, 200, 50, 120, rotation=-0.5)] = 1
+    edges = edge_points(photo, "ellipse")
+    (found,) = find_outlines(edges.points, edges.normals, "ellipse").table().itertuples()
+    assert found[2:7] == pytest.approx((200, 150, 120, 50, np.degrees(0.5)), abs=1)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_each_surface_of_a_room_gets_the_simplest_kind(seed):
+    points, truth = room(8_000, seed)
+    fit = AffinityClustering(SURFACES).fit(points)
+    kinds = {
+        np.bincount(truth[each.members] + 1).argmax() - 1: type(each.model).__name__ for each in fit.clusters_
+    }
+    assert [kinds[label] for label in range(9)] == [*["Plane"] * 7, "Cylinder", "Sphere"] and f_measure(
+        truth, fit.labels_
+    ) > 0.97
+
+
+@pytest.mark.parametrize("kinds", [["line", "plane"], ["circle", "gaussian"], [], ["line", "spiral"]])
+def test_only_curves_or_only_surfaces_compete(kinds):
+    with pytest.raises(InputError):
+        AffinityClustering(kinds).fit(np.eye(9, 2))
+
+
+def test_tracks_may_have_gaps(run_cli, tmp_path):
+    scene, rng = make_scene("motion", 3, 60, 10, 0.002, seed=5), np.random.default_rng(0)
+    for track in scene.points[::2]:
+        track[2 * (first := rng.integers(14)) : 2 * first + 12] = np.nan
+    assert f_measure(scene.labels, labels := AffinityClustering("motion").fit_predict(scene.points)) > 0.95
+    pd.DataFrame(scene.points, columns=[f"{axis}{frame}" for frame in range(1, 21) for axis in "xy"]).to_csv(
+        path := tmp_path / "a.csv", index=False
+    )
+    assert (
+        json.loads(run_cli("cluster", path, "--affinity", "motion", "--json")[1])["labels"] == labels.tolist()
+    )
+
+
+def test_real_videos(data_dir):
+    found = errors(list(sequences(data_dir))[::5])
+    assert np.median(found) < 1 and found.mean() < 8
