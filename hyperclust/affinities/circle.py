@@ -57,15 +57,19 @@ class CircleAffinity(GeometricAffinity):
         return _squared_residuals(models, columns)
 
     def fit(self, columns: Floats, weights: Floats) -> Floats:
-        """Taubin's algebraic fit, which is nearly the geometric one even on short arcs."""
-        mean = np.average(columns, axis=1, weights=weights)
-        centred = columns - mean[:, None]
-        squares = np.square(centred).sum(axis=0)
-        spread = np.sqrt(np.average(squares, weights=weights))
-        design = np.vstack([(squares - spread**2) / (2 * spread), centred])
-        curvature, *slope = np.linalg.eigh(np.einsum("ai,bi->ab", design * weights, design))[1][:, 0]
-        centre = -np.array(slope) * spread / np.copysign(max(abs(curvature), 1e-9), curvature)
-        return np.append(centre + mean, np.sqrt(centre @ centre + spread**2))
+        return self.refit_each(columns, columns[None], weights[None])[0]
+
+    def refit_each(self, models: Floats, columns: Floats, weights: Floats) -> Floats:
+        """Taubin's algebraic fit, which is nearly the geometric one even on short arcs. It needs no start."""
+        weights = weights / weights.sum(axis=1, keepdims=True)
+        means = np.einsum("mai,mi->ma", columns, weights)
+        centred = columns - means[..., None]
+        squares = np.square(centred).sum(axis=1)
+        variances = (squares * weights).sum(axis=1, keepdims=True) + 1e-300
+        design = np.concatenate([((squares - variances) / (2 * np.sqrt(variances)))[:, None], centred], axis=1)
+        least = np.linalg.eigh(np.einsum("mai,mbi->mab", design * weights[:, None], design))[1][:, :, 0]
+        centres = -least[:, 1:] * np.sqrt(variances) / np.copysign(np.maximum(abs(least[:, :1]), 1e-9), least[:, :1])
+        return np.column_stack([centres + means, np.sqrt(np.square(centres).sum(axis=1) + variances[:, 0])])
 
     def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:
         spokes, radius = columns - model[:-1, None], model[-1]

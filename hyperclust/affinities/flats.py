@@ -73,6 +73,12 @@ class FlatAffinity(GeometricAffinity):
             model[1:] = dsyev(scatter, lower=1)[1].T[: -self.dimension - 1 : -1]
         return model
 
+    def refit_each(self, models: Floats, columns: Floats, weights: Floats) -> Floats:
+        means = np.einsum("mai,mi->ma", columns, weights) / weights.sum(axis=1, keepdims=True)
+        centred = columns - means[..., None]
+        directions = np.linalg.eigh((centred * weights[:, None]) @ centred.mT)[1].mT[:, : -self.dimension - 1 : -1]
+        return np.concatenate([means[:, None], directions], axis=1)
+
     def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:
         positions, offsets = np.empty((self.dimension, columns.shape[1])), np.empty(columns.shape)
         _project(model, columns, positions, offsets)
