@@ -9,7 +9,8 @@ from scipy.stats import special_ortho_group
 from benchmarks.report import data_folder, heading, row, timed
 from hyperclust import match_points
 from hyperclust.datasets.shapes import distort, unit_size
-from hyperclust.io.contours import along, outline_gap, read_silhouette
+from hyperclust.io.contours import along, read_silhouette
+from hyperclust.matching.silhouettes import outline_gap
 
 
 def two_samples(first: np.ndarray, second: np.ndarray, hidden: float, noise: float, seed: int) -> tuple:

@@ -1,17 +1,31 @@
+from . import datasets as datasets
+from . import metrics as metrics
 from .affinities.dissimilarity import Dissimilarity as Dissimilarity
 from .affinities.hypergraph import Hypergraph as Hypergraph
 from .clustering.baselines.averaging import CliqueAveraging as CliqueAveraging
 from .clustering.baselines.game import ClusteringGame as ClusteringGame
 from .clustering.estimator import AffinityClustering as AffinityClustering
+from .clustering.result import Cluster as Cluster
+from .errors import FewerClustersWarning as FewerClustersWarning
 from .errors import InputError as InputError
+from .errors import TooLargeError as TooLargeError
+from .graphs import dense_submatrices as dense_submatrices
 from .graphs import dense_submatrix as dense_submatrix
 from .graphs import densest_subgraph as densest_subgraph
+from .graphs import densest_subgraphs as densest_subgraphs
 from .graphs import sparse_cut_clustering as sparse_cut_clustering
 from .io.columns import read_points as read_points
 from .io.graphs import read_graph as read_graph
 from .io.image_sets import read_image_set as read_image_set
 from .io.images import read_photo as read_photo
 from .io.matrices import read_matrix as read_matrix
+from .matching import Match as Match
+from .matching import MatchingProblem as MatchingProblem
 from .matching import match_points as match_points
 from .solver.objective import Objective as Objective
+from .solver.trace import Trace as Trace
+from .sweeps import Span as Span
+from .sweeps import summarize as summarize
 from .sweeps import sweep as sweep
+
+__version__: str

@@ -1,4 +1,4 @@
-"""Lines and circles in one photograph; planes and moving objects in two."""
+"""Lines, circles and ellipses in one photograph; planes and moving objects in two."""
 
 from hyperclust.ui import frame, view
 from hyperclust.ui.photos import inputs, presets, views
@@ -15,4 +15,4 @@ def body() -> None:
             view.show_tabs(views.TWO_VIEWS, asked)
 
 
-frame.page("Photos", "Lines and circles in one photo. Planes and moving objects in two.", body)
+frame.page("Photos", "Lines, circles and ellipses in one photo. Planes and moving objects in two.", body)

@@ -43,6 +43,8 @@ def example_files(tmp_path_factory):
     }.items():
         pd.DataFrame(points, columns=["x", "y"]).to_csv(folder / f"{name}.csv", index=False)
     np.savetxt(folder / "scan.xyz", make_planes().points)
+    header = "ply\nformat ascii 1.0\nelement vertex 240\n" + "".join(f"property float {a}\n" for a in "xyz")
+    np.savetxt(folder / "room.ply", make_planes().points, header=header + "end_header", comments="")
     nx.write_gml(nx.karate_club_graph(), folder / "network.gml")
     Image.fromarray(horse()).save(folder / "horse.png")
     Image.fromarray(horse().T).save(folder / "photo.png")
@@ -66,6 +68,9 @@ def test_commands_run(command, example_files, run_cli, monkeypatch):
     arguments = shlex.split(command.partition(" > ")[0], comments=True)[1:]
     # The server would not return, so only its options are checked; the browser tests start it.
     status, output, _ = run_cli(*arguments, *["--help"] * (arguments[0] == "app"))
+    if "--output" in arguments:
+        written = Path(arguments[arguments.index("--output") + 1])
+        output = (written / "index.html" if written.is_dir() else written).read_bytes()
     assert not status and len(output) > 100
 
 

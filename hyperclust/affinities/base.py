@@ -120,6 +120,10 @@ class Affinity(ABC):
         other.budget = budget
         return other
 
+    def coordinates(self) -> Floats | None:
+        """A row of numbers for each vertex, from which it can be drawn."""
+        return None
+
     def model_of(self, members: Indices) -> object:
         """The model through these vertices, or None if there is none."""
         return None

@@ -66,9 +66,15 @@ class CircleAffinity(GeometricAffinity):
         centred = columns - means[..., None]
         squares = np.square(centred).sum(axis=1)
         variances = (squares * weights).sum(axis=1, keepdims=True) + 1e-300
-        design = np.concatenate([((squares - variances) / (2 * np.sqrt(variances)))[:, None], centred], axis=1)
+        design = np.concatenate(
+            [((squares - variances) / (2 * np.sqrt(variances)))[:, None], centred], axis=1
+        )
         least = np.linalg.eigh(np.einsum("mai,mbi->mab", design * weights[:, None], design))[1][:, :, 0]
-        centres = -least[:, 1:] * np.sqrt(variances) / np.copysign(np.maximum(abs(least[:, :1]), 1e-9), least[:, :1])
+        centres = (
+            -least[:, 1:]
+            * np.sqrt(variances)
+            / np.copysign(np.maximum(abs(least[:, :1]), 1e-9), least[:, :1])
+        )
         return np.column_stack([centres + means, np.sqrt(np.square(centres).sum(axis=1) + variances[:, 0])])
 
     def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:

@@ -47,6 +47,9 @@ class DissimilarityAffinity(ScaledAffinity):
         self.order, self.n_vertices = int(dissimilarity.order), len(rows)
         check_symmetry("A Dissimilarity's function", self._values, self.n_vertices, self.order)
 
+    def coordinates(self) -> Floats:
+        return self._rows
+
     def squared_dissimilarities(self, tuples: Indices) -> Floats:
         step = max(1, 16 * BLOCK // (self.order * self._rows.shape[1]))
         blocks = [self._values(tuples[start : start + step]) for start in range(0, len(tuples), step)]

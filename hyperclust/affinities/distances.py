@@ -23,6 +23,9 @@ class DistanceAffinity(ScaledAffinity):
         self.n_vertices, self.determinant, self.sigma = len(candidates), determinant, sigma
         self._ends = source[candidates[:, 0]], target[candidates[:, 1]] / determinant ** (1 / source.shape[1])
 
+    def coordinates(self) -> Floats:
+        return self.candidates[:, ::-1].astype(float)
+
     def squared_dissimilarities(self, tuples: Indices) -> Floats:
         first, second = np.asarray(tuples).T
         here, there = (np.linalg.norm(points[first] - points[second], axis=1) for points in self._ends)

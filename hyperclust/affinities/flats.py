@@ -76,7 +76,9 @@ class FlatAffinity(GeometricAffinity):
     def refit_each(self, models: Floats, columns: Floats, weights: Floats) -> Floats:
         means = np.einsum("mai,mi->ma", columns, weights) / weights.sum(axis=1, keepdims=True)
         centred = columns - means[..., None]
-        directions = np.linalg.eigh((centred * weights[:, None]) @ centred.mT)[1].mT[:, : -self.dimension - 1 : -1]
+        directions = np.linalg.eigh((centred * weights[:, None]) @ centred.mT)[1].mT[
+            :, : -self.dimension - 1 : -1
+        ]
         return np.concatenate([means[:, None], directions], axis=1)
 
     def chart(self, model: Floats, columns: Floats) -> tuple[Floats, Floats]:

@@ -70,5 +70,6 @@ KIND = Kind(
     "features",
     "blob",
     "Points agree when they are near each other, so pairs vote.",
+    counts_mass=True,
     scenes=Scenes("blobs", 2, Blob.random, Blob.around, Blob.overlaps),
 )

@@ -92,6 +92,9 @@ class GeometricAffinity(ScaledAffinity):
         """Rows of data, as the other methods take them."""
         return np.subtract(points.T, self.origin[:, None], order="C")
 
+    def coordinates(self) -> Floats:
+        return self.columns.T + self.origin
+
     def take(self, vertices: Indices) -> Floats:
         """The columns of these vertices."""
         return self.columns.take(vertices, axis=1)

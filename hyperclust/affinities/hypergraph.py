@@ -20,10 +20,12 @@ from hyperclust.affinities.adjacency import (
     tally,
 )
 from hyperclust.arrays import Floats, Indices
+from hyperclust.display import plotted
 from hyperclust.errors import InputError, TooLargeError
 
 if TYPE_CHECKING:
     import networkx as nx
+    from plotly.graph_objects import Figure
 
 GraphLike: TypeAlias = "Hypergraph | Adjacency | nx.Graph | MatrixLike"
 # Among fewer nodes, any weights may look like distances by chance.
@@ -112,6 +114,10 @@ class Hypergraph:
     def edge(self, index: int) -> tuple[Hashable, ...]:
         """The names in one hyperedge."""
         return tuple(self.nodes[v] for v in self.vertices[self.offsets[index] : self.offsets[index + 1]])
+
+    def plot(self, labels: ArrayLike | None = None) -> "Figure":
+        """The nodes, coloured by any labels. A hyperedge is drawn as its pairs."""
+        return plotted("graph", self, None, labels)
 
     def __repr__(self) -> str:
         return f"Hypergraph({len(self.nodes):,} vertices, {len(self.weights):,} hyperedges)"

@@ -63,6 +63,7 @@ class Kind:
         columns: How many columns a row has, if that is fixed.
         predicts: Whether clusters have models that new rows can be given to.
         scenes: Its generator, if it has one.
+        counts_mass: Whether copies of a row are evidence, so that rows may have weights.
     """
 
     make: Callable[..., Affinity]
@@ -72,6 +73,7 @@ class Kind:
     columns: int | None = None
     predicts: bool = True
     scenes: Scenes | None = None
+    counts_mass: bool = False
 
     @property
     def guessing(self) -> dict[str, Any]:
@@ -151,7 +153,7 @@ def checked_rows(X: object, gaps: bool = False) -> Floats:
     if not (values.max() <= LARGEST_VALUE and values.min() >= -LARGEST_VALUE):
         bad = np.flatnonzero(~(abs(values) <= LARGEST_VALUE).all(axis=1))
         raise InputError(
-            f"{len(bad)} row(s) hold NaN, infinity or a value beyond ±{LARGEST_VALUE:g}, "
+            f"{len(bad)} row(s) hold {'NaN, ' * (not gaps)}infinity or a value beyond ±{LARGEST_VALUE:g}, "
             f"the first at index {bad[0]}. Remove them or fill them in."
         )
     return rows

@@ -58,6 +58,9 @@ class MotionAffinity(HeldOutAffinity, FlatAffinity):
     def to_columns(self, points: Floats) -> Floats:
         return super().to_columns(self._filler(points)) / self._root
 
+    def coordinates(self) -> Floats:
+        return self._root * self.columns.T + self.origin
+
     def squared_residuals(self, models: Floats, columns: Floats) -> Floats:
         return FlatAffinity.squared_residuals(self, models, columns)
 

@@ -65,6 +65,9 @@ class SubspaceAffinity(ScaledAffinity):
         is_wide = self.gram is not None and n_features >= min(2 * self.n_vertices, WIDE)
         self.background = "spans" if is_wide else "subspaces"
 
+    def coordinates(self) -> Floats:
+        return self.units
+
     def squared_dissimilarities(self, tuples: Indices) -> Floats:
         smallest = np.full(len(tuples), np.nan)
         if self.gram is not None and self.order == 4:

@@ -26,6 +26,9 @@ class TriangleAffinity(ScaledAffinity):
         # Dividing one axis of the target by det A divides all its areas.
         self._corners = np.hstack([source[candidates[:, 0]], target[candidates[:, 1]] / [determinant, 1]])
 
+    def coordinates(self) -> Floats:
+        return self.candidates[:, ::-1].astype(float)
+
     def squared_dissimilarities(self, tuples: Indices) -> Floats:
         return _of_triples(self._corners, self.candidates, np.ascontiguousarray(tuples, np.int64))
 

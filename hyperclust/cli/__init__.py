@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from hyperclust.cli import cluster, graphs, match, serve, sweep
+from hyperclust.cli import cluster, graphs, lessons, match, serve, sweep
 from hyperclust.errors import InputError
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app.command("densest")(graphs.densest)
 app.command("cuts")(graphs.cuts)
 app.command("submatrix")(graphs.submatrix)
 app.command("sweep")(sweep.sweep)
+app.command("lessons")(lessons.lessons)
 
 
 def main(arguments: list[str] | None = None) -> None:

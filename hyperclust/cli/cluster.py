@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from warnings import catch_warnings
 
 import typer
 
@@ -25,14 +24,14 @@ from hyperclust.cli.options import (
     with_options,
 )
 from hyperclust.cli.output import Destination, note, progress_bar
-from hyperclust.errors import FewerClustersWarning, InputError
+from hyperclust.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from hyperclust import AffinityClustering
     from hyperclust.affinities.hypergraph import Hypergraph
     from hyperclust.arrays import Indices
+    from hyperclust.clustering.result import Clustering
     from hyperclust.io.columns import PointTable
     from hyperclust.io.tables import Choices
     from hyperclust.plots.theme import Figure
@@ -40,12 +39,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class _Input:
-    """What to fit, and how to present the fitted estimator."""
+    """What to fit, and how to present the result."""
 
     data: object
     notes: list[str]
     table: Callable[["Indices"], "pd.DataFrame"]
-    figure: Callable[["AffinityClustering"], "Figure"]
+    figure: Callable[["Clustering"], "Figure"]
     points: "PointTable | None" = None
 
 
@@ -94,19 +93,12 @@ def cluster(
 
     Prints the input's rows with a cluster column, in which -1 means "in no cluster".
     """
-    from hyperclust import AffinityClustering
+    from hyperclust.clustering.fitting import find_clusters
+    from hyperclust.clustering.search.background import Settings
     from hyperclust.metrics import f_measure
+    from hyperclust.threads import serial_blas
 
-    estimator = AffinityClustering(
-        affinity,
-        sigma=number_or_auto(sigma, "--sigma"),
-        epsilon=number_or_auto(epsilon, "--epsilon"),
-        n_clusters=n_clusters,
-        refine=refine,
-        subspace_dimension=subspace_dimension,
-        random_state=seed,
-        n_jobs=jobs,
-    )
+    scales = number_or_auto(sigma, "--sigma"), number_or_auto(epsilon, "--epsilon")
     if kind_of(affinity).data == "graph":
         given = _graph(load_graph(file, format, None if unweighted else weight, columns, choices))
     elif file.is_dir() or file.suffix.lower() in (".zip", ".tif", ".tiff"):
@@ -119,33 +111,33 @@ def cluster(
     to.check(file, scans=scan.suffixes if scan else ())
     for message in given.notes:
         note(message)
-    with (
-        progress_bar() as progress,
-        catch_warnings(record=True, action="always", category=FewerClustersWarning) as shortfalls,
-    ):
-        fit = estimator.set_params(progress=progress).fit(given.data)
-    for shortfall in shortfalls:
-        note(str(shortfall.message))
-    scale = "" if fit.sigma_ is None else f"sigma {fit.sigma_:.4g}, "
+    with progress_bar() as progress, serial_blas():
+        settings = Settings.checked(*scales, n_clusters, seed, jobs, progress)
+        weights = kind_of(affinity).build(given.data, subspace_dimension)
+        weights.names = read.columns if read else ()
+        fit = find_clusters(weights, settings, refine)
+    if fit.shortfall:
+        note(fit.shortfall)
+    scale = "" if fit.objective.sigma is None else f"sigma {fit.objective.sigma:.4g}, "
     note(
-        f"{len(fit.clusters_)} cluster(s); {(fit.labels_ < 0).sum():,} of {len(fit.labels_):,} ungrouped; "
-        f"{scale}epsilon 1/{1 / fit.epsilon_:.4g}."
+        f"{len(fit.clusters)} cluster(s); {(fit.labels < 0).sum():,} of {len(fit.labels):,} ungrouped; "
+        f"{scale}epsilon 1/{1 / (fit.epsilon or 1):.4g}."
     )
-    for label, each in enumerate(fit.clusters_ if kind_of(affinity).data == "predictors" else ()):
+    for label, each in enumerate(fit.clusters if kind_of(affinity).data == "predictors" else ()):
         note(f"{label}: {each.model}")
     if read and read.truth is not None:
-        note(f"F against the true labels: {f_measure(read.truth, fit.labels_):.3f}.")
+        note(f"F against the true labels: {f_measure(read.truth, fit.labels):.3f}.")
     to.emit(
-        table=lambda: given.table(fit.labels_),
+        table=lambda: given.table(fit.labels),
         record=lambda: _record(fit, given),
         figure=lambda: given.figure(fit),
-        scan=(lambda suffix: scan.labelled(read.everywhere(fit.labels_), suffix)) if read and scan else None,
+        scan=(lambda suffix: scan.labelled(read.everywhere(fit.labels), suffix)) if read and scan else None,
     )
 
 
-def _record(fit: "AffinityClustering", given: _Input) -> dict[str, object]:
-    """The estimator's attributes, with indices that count every row of the input."""
-    table, clusters = given.table(fit.labels_), fit.clusters_
+def _record(fit: "Clustering", given: _Input) -> dict[str, object]:
+    """The result, with indices that count every row of the input."""
+    table, clusters = given.table(fit.labels), fit.clusters
     if read := given.points:
         others = () if read.scan else read.table.drop(columns=read.columns).items()
         rest: dict[str, object] = {"cells": {name: cells.tolist() for name, cells in others}}
@@ -154,7 +146,12 @@ def _record(fit: "AffinityClustering", given: _Input) -> dict[str, object]:
     else:
         rest = {f"{table.columns[0]}s": table.iloc[:, 0].tolist()}
     labels = table["cluster"].to_numpy()
-    return rest | {"labels": labels, "clusters": clusters, "sigma": fit.sigma_, "epsilon": fit.epsilon_}
+    return rest | {
+        "labels": labels,
+        "clusters": clusters,
+        "sigma": fit.objective.sigma,
+        "epsilon": fit.epsilon,
+    }
 
 
 def load_points(
@@ -186,33 +183,33 @@ def load_points(
 
 
 def _table(read: "PointTable", affinity: str) -> _Input:
-    def figure(fit: "AffinityClustering") -> "Figure":
+    def figure(fit: "Clustering") -> "Figure":
         from hyperclust.plots.photos import matches_figure
         from hyperclust.plots.rows import rows_figure
 
         if kind_of(affinity).data == "matches":
-            return matches_figure(read.points, fit.labels_, numbers=read.rows)
+            return matches_figure(read.points, fit.labels, numbers=read.rows)
         return rows_figure(
             kind_of(affinity),
             read.points,
-            fit.labels_,
-            fit.clusters_,
-            sigma=fit.sigma_,
-            epsilon=fit.epsilon_,
+            fit.labels,
+            fit.clusters,
+            sigma=fit.objective.sigma,
+            epsilon=fit.epsilon,
             names=read.columns,
             numbers=read.rows,
         )
 
-    return _Input(read.named, [*read.choices, *read.notes], read.labelled, figure, read)
+    return _Input(read.points, [*read.choices, *read.notes], read.labelled, figure, read)
 
 
 def _graph(graph: "Hypergraph") -> _Input:
     from hyperclust.io.graph_results import labels_table
 
-    def figure(fit: "AffinityClustering") -> "Figure":
+    def figure(fit: "Clustering") -> "Figure":
         from hyperclust.plots.networks import network_figure
 
-        return network_figure(graph, fit.labels_)
+        return network_figure(graph, fit.labels)
 
     return _Input(graph, [], lambda labels: labels_table(graph.nodes, {"cluster": labels}), figure)
 
@@ -231,5 +228,5 @@ def _images(file: Path, affinity: str, max_angle: float | None) -> _Input:
         images.rows,
         list(images.notes),
         lambda labels: pd.DataFrame({"name": list(images.names), "cluster": labels}),
-        lambda fit: gallery_figure(images, fit.labels_),
+        lambda fit: gallery_figure(images, fit.labels),
     )

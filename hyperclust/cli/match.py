@@ -51,9 +51,9 @@ def match(
     """Match two point sets or silhouettes under an unknown map."""
     from dataclasses import asdict
 
-    from hyperclust.io.pairs import file_rows, pairs_table, read_candidates, read_side
+    from hyperclust.io.pairs import file_rows, pairs_table, read_candidates, read_side, silhouettes
     from hyperclust.io.text import read_bytes
-    from hyperclust.matching import match_points
+    from hyperclust.matching import MatchingProblem
 
     to.check(source, target, candidates)
     first, second = (
@@ -61,23 +61,24 @@ def match(
         for path, chosen in ((source, columns), (target, target_columns or columns))
     )
     allowed = read_candidates(read_bytes(candidates), candidates.name, first, second) if candidates else None
-    found = match_points(
+    problem = MatchingProblem(
         first.points,
         second.points,
         transform=transform,
-        sigma=number_or_auto(sigma, "--sigma"),
-        epsilon=number_or_auto(epsilon, "--epsilon"),
         determinant=number_or_auto(determinant, "--determinant"),
         candidates=allowed,
-        refine=refine,
         random_state=seed,
+        silhouettes=silhouettes(first, second),
     )
+    solve = problem.refined if refine else problem.plain
+    found = solve(number_or_auto(sigma, "--sigma"), number_or_auto(epsilon, "--epsilon"))
     for message in (*first.notes, *second.notes, found.summary):
         note(message)
 
     def record() -> dict[str, object]:
         rows = {key: file_rows(getattr(found, key), first, second) for key in ("pairs", "core")}
         whole = asdict(found) | rows | {"determinant": found.determinant, "found": found.found}
+        del whole["points"]
         if first.outline is None and second.outline is None:
             return whole
         return whole | {"source_points": first.points, "target_points": second.points}

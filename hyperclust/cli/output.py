@@ -3,9 +3,8 @@
 import os
 import shutil
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +13,7 @@ from uuid import uuid4
 import typer
 
 from hyperclust.errors import InputError
+from hyperclust.progress import Progress, reporting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -150,22 +150,6 @@ def _print(content: bytes) -> None:
         raise InputError(f"The output is incomplete: {error.strerror}.") from error
 
 
-@contextmanager
-def progress_bar() -> Iterator[Callable[[float, str], None]]:
-    """Yield a `progress(fraction, message)` callback. A terminal shows a bar after a second of work."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    task, due = bar.add_task("", total=1), time.monotonic() + 1
-
-    def report(fraction: float, message: str = "") -> None:
-        bar.update(task, completed=fraction, description=message)
-        if time.monotonic() > due:
-            bar.start()
-
-    try:
-        yield report
-    finally:
-        if bar.live.is_started:
-            bar.stop()
+def progress_bar() -> AbstractContextManager[Progress]:
+    """A terminal shows a bar after a second of work."""
+    return reporting(sys.stderr.isatty(), passing=True)

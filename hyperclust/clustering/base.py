@@ -1,31 +1,38 @@
-"""What the three estimators share: checking parameters and data, and building the affinity."""
+"""What the three estimators share: checking parameters and data, and showing the result."""
 
 from contextlib import suppress
-from dataclasses import replace
+from html import escape
 from numbers import Integral
+from typing import TYPE_CHECKING, Any, Self
+from warnings import warn
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.affinities.kind import checked_rows, with_times_as_seconds
 from hyperclust.affinities.registry import AffinityLike, kind_of
 from hyperclust.arrays import Floats, Indices
-from hyperclust.clustering.result import Cluster
+from hyperclust.clustering.result import Cluster, Clustering
+from hyperclust.clustering.rows import Selection
 from hyperclust.clustering.search.background import Settings
-from hyperclust.clustering.search.loop import chosen_sigma
-from hyperclust.errors import InputError
-from hyperclust.parameters import Seed, generator, number_or_auto
-from hyperclust.solver.objective import Objective
+from hyperclust.clustering.summary import summary
+from hyperclust.display import counted, plotted
+from hyperclust.errors import FewerClustersWarning, InputError
+from hyperclust.parameters import Seed
+from hyperclust.progress import reporting
+from hyperclust.threads import serial_blas
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 class AffinityEstimator(ClusterMixin, BaseEstimator):
-    """A subclass's constructor stores the parameters named here, and its `fit` sets the results.
-
-    `fit` begins with `_settings`, `_build_affinity` and `_set_objective`, which sets `sigma_`.
-    """
+    """A subclass's constructor stores the parameters named here, and it gives `_cluster`."""
 
     affinity: AffinityLike
     sigma: float | str
@@ -36,43 +43,85 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
     labels_: Indices
     clusters_: list[Cluster]
 
+    def _cluster(self, affinity: Affinity, settings: Settings) -> Clustering:
+        """The method itself, on an affinity whose σ_d is not set yet."""
+        raise NotImplementedError
+
+    def fit(self, X: object, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows of X, shape (n, features); for "precomputed", the nodes of a (hyper)graph.
+
+        A row with a missing value is left ungrouped. For "gaussian", `sample_weight` counts a row as so
+        many copies of it. With any affinity that takes rows, a weight of 0 leaves one out of the fit.
+        """
+        given = self.get_params(deep=False)
+        with reporting(given.get("progress")) as progress, serial_blas():
+            epsilon, n_jobs = given.get("epsilon", "auto"), given.get("n_jobs")
+            settings = Settings.checked(
+                self.sigma, epsilon, self.n_clusters, self.random_state, n_jobs, progress
+            )
+            affinity, selection = self._build_affinity(X, sample_weight)
+            found = self._cluster(affinity, settings)
+            found = selection.restored(found) if selection else found
+            progress(1.0, "Done")
+        self.objective_, self.sigma_ = found.objective, found.objective.sigma
+        self.clusters_, self.labels_, self.probabilities_ = found.clusters, found.labels, found.probabilities
+        self._predictor, self._fitted_rows = found.predictor, selection.chosen if selection else None
+        if found.epsilon:
+            self.epsilon_ = found.epsilon
+        if affinity.is_listed:
+            self.nodes_, self.notes_ = affinity.nodes, (*affinity.notes, *filter(None, [found.shortfall]))
+        if found.shortfall:
+            warn(found.shortfall, FewerClustersWarning, stacklevel=2)
+        return self
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each cluster: its size, significance, noise and score, and its model's parameters.
+
+        Those with a number for each column are named after it, as in `centre_price`.
+        """
+        check_is_fitted(self)
+        return summary(self.clusters_, self.labels_, self.objective_.affinity.names)
+
+    def plot(self) -> "Figure":
+        """The data coloured by cluster, with the fitted models."""
+        check_is_fitted(self)
+        return plotted("clustering", self)
+
+    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
+        call = super().__repr__(N_CHAR_MAX)
+        if not hasattr(self, "labels_"):
+            return call
+        ungrouped = f"{np.count_nonzero(self.labels_ < 0):,} of {len(self.labels_):,} ungrouped"
+        return f"{call}  # {counted(len(self.clusters_), 'cluster')}, {ungrouped}"
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
+        if not hasattr(self, "labels_"):
+            return super()._repr_mimebundle_(**kwargs)
+        return {"text/plain": repr(self), "text/html": f"<pre>{escape(repr(self))}</pre>"}
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         with suppress(InputError):  # A wrong name is for `fit` to report.
             tags.input_tags.pairwise = tags.input_tags.sparse = kind_of(self.affinity).data == "graph"
+            tags.input_tags.allow_nan = kind_of(self.affinity).takes_rows
         return tags
 
-    def _settings(self) -> Settings:
-        """The checked parameters that every estimator has."""
-        count = self.n_clusters
-        if count is not None and not (isinstance(count, Integral) and count >= 1):
-            raise InputError(f"n_clusters must be None or a whole number of at least 1; got {count!r}.")
-        return Settings(
-            sigma=number_or_auto("sigma (σ_d)", self.sigma),
-            n_clusters=count,
-            rng=generator(self.random_state),
-        )
-
-    def _build_affinity(self, X: object) -> Affinity:
-        """The affinity on this data, before σ_d is set."""
+    def _build_affinity(
+        self, X: object, sample_weight: ArrayLike | None
+    ) -> tuple[Affinity, Selection | None]:
+        """The affinity on this data before σ_d is set, and which rows its vertices are, if not all."""
         kind = kind_of(self.affinity)
-        affinity = kind.build(self._check_rows(X) if kind.takes_rows else X, self.subspace_dimension)
-        if kind.takes_rows and hasattr(self, "feature_names_in_"):
+        if not kind.takes_rows:
+            if sample_weight is not None:
+                raise InputError(
+                    "sample_weight is for rows. A graph's weights, or your own, are on its edges."
+                )
+            return kind.build(X, self.subspace_dimension), None
+        selection = Selection.of(rows := self._check_rows(X), kind, sample_weight)
+        affinity = kind.build(rows[selection.chosen] if selection else rows, self.subspace_dimension)
+        if hasattr(self, "feature_names_in_"):
             affinity.names = self.feature_names_in_[self._column_order()].tolist()
-        if affinity.is_listed:
-            self.nodes_, self.notes_ = affinity.nodes, affinity.notes
-        return affinity
-
-    def _set_objective(self, affinity: Affinity, settings: Settings) -> Affinity:
-        """Set σ_d as given, or as the refined search chooses it, which is the same for every method."""
-        if affinity.sigma:
-            sigma = settings.sigma or chosen_sigma(affinity, self._on_auto(settings))
-            affinity = affinity.with_sigma(sigma)
-        self.objective_, self.sigma_ = Objective.of(affinity), affinity.sigma
-        return affinity
-
-    def _on_auto(self, settings: Settings) -> Settings:
-        return replace(settings, sigma=None, epsilon=None, n_clusters=None, rng=generator(self.random_state))
+        return affinity, selection
 
     def _check_rows(self, X: object, reset: bool = True) -> Floats:
         try:
@@ -81,7 +130,7 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
             )
         except ValueError as error:
             raise InputError(f"The data must be a table of numbers, one point a row. {error}") from None
-        return checked_rows(rows[:, self._column_order()], gaps=kind_of(self.affinity).data == "tracks")
+        return checked_rows(rows[:, self._column_order()], gaps=True)
 
     def _column_order(self) -> slice | list[int]:
         """The columns as the affinity takes them: with a `response` last."""

@@ -51,6 +51,10 @@ class Peak:
     cluster: int
     paths: Sequence[Path] = ()
 
+    def __repr__(self) -> str:
+        reach = f"{len(self.starts):,} starts, core of {len(self.core):,}"
+        return f"Peak(score {self.score:.3g}, {reach}, cluster {self.cluster})"
+
     @property
     def significant(self) -> bool:
         return self.cluster >= 0

@@ -1,9 +1,18 @@
 """What a clustering returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.search.background import Predictor
+from hyperclust.display import counted
+from hyperclust.solver.objective import Objective
+
+# The probability of a member that is one only to make up 1/ε.
+LEAST_PROBABILITY = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,3 +37,39 @@ class Cluster:
     score: float | None = None
     significance: float | None = None
     noise: float | None = None
+
+    def __repr__(self) -> str:
+        facts = [counted(len(self.members), "member")]
+        facts += [type(self.model).__name__] * (self.model is not None)
+        numbers = {"score": self.score, "significance": self.significance, "noise": self.noise}
+        facts += [f"{name} {value:.3g}" for name, value in numbers.items() if value is not None]
+        return f"Cluster({', '.join(facts)})"
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """What any method makes of an affinity.
+
+    Attributes:
+        labels: Each vertex's position in `clusters`, or -1.
+        strengths: For each cluster, how surely each of its members belongs.
+        epsilon: The cap, if the method has one.
+        shortfall: Why there are fewer clusters than were asked for, if there are.
+    """
+
+    objective: Objective
+    clusters: list[Cluster]
+    labels: Indices
+    strengths: Sequence[Floats]
+    epsilon: float | None = None
+    predictor: Predictor | None = None
+    shortfall: str = ""
+
+    @property
+    def probabilities(self) -> Floats:
+        """Each vertex's strength in the cluster that labels it, and 0 in none."""
+        probabilities = np.zeros(len(self.labels))
+        for label, (cluster, strength) in enumerate(zip(self.clusters, self.strengths, strict=True)):
+            is_own = self.labels[cluster.members] == label
+            probabilities[cluster.members[is_own]] = strength[is_own].clip(LEAST_PROBABILITY, 1)
+        return probabilities

@@ -2,15 +2,20 @@
 
 import unicodedata
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import networkx as nx
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.feature_extraction.text import CountVectorizer
 
 from hyperclust.affinities.hypergraph import Hypergraph, as_hypergraph
 from hyperclust.arrays import Floats, Indices
+from hyperclust.display import counted, plotted
 from hyperclust.errors import InputError
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 CLASSICS: dict[str, Callable[[], nx.Graph]] = {
     "Karate club": nx.karate_club_graph,
@@ -36,6 +41,14 @@ class GraphScene(NamedTuple):
 
     graph: Hypergraph
     labels: Indices | None
+
+    def __repr__(self) -> str:
+        groups = "" if self.labels is None else f", {counted(int(self.labels.max(initial=-1)) + 1, 'group')}"
+        return f"GraphScene({self.graph}{groups})"
+
+    def plot(self, labels: ArrayLike | None = None) -> "Figure":
+        """The graph, coloured by the truth or by other labels."""
+        return plotted("graph", self.graph, self.labels, labels)
 
 
 def classic_graph(name: str) -> GraphScene:

@@ -1,12 +1,17 @@
 """Images of one size, with what is known about them."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hyperclust.arrays import Floats, Indices
+from hyperclust.display import counted, plotted
 from hyperclust.errors import InputError
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,14 @@ class ImageSet:
     labels: Indices | None = None
     angles: Floats | None = None
     notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        count, height, width = self.images.shape
+        return f"ImageSet({counted(count, 'image')} of {height} x {width} pixels)"
+
+    def plot(self, labels: ArrayLike | None = None) -> "Figure":
+        """A gallery for each person, or for each of other labels."""
+        return plotted("images", self, labels)
 
     @property
     def rows(self) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +11,12 @@ from hyperclust import limits
 from hyperclust.affinities.kind import Scenes, Shape
 from hyperclust.affinities.registry import kind_of
 from hyperclust.arrays import Floats, Indices
+from hyperclust.display import counted, plotted
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.metrics import f_measure
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,15 @@ class Scene:
     points: Floats
     labels: Indices
     models: list[Shape]
+    kind: str | Sequence[str] = "line"
+
+    def __repr__(self) -> str:
+        shapes, n_outliers = counted(len(self.models), kind_of(self.kind).noun), int((self.labels < 0).sum())
+        return f"Scene({counted(len(self.points), 'point')}: {shapes} and {counted(n_outliers, 'outlier')})"
+
+    def plot(self, labels: ArrayLike | None = None) -> "Figure":
+        """The points, coloured by the truth or by other labels."""
+        return plotted("rows", self.kind, self.points, self.labels, labels)
 
     def ceiling(self, bounded: bool = False) -> float:
         """F from giving each point to the nearest true shape within the best threshold.
@@ -69,7 +82,7 @@ def make_scene(
         made.append(shape)
         return shape
 
-    return Scene(*scatter(next_shape, count, n_points, n_outliers, noise, width, seed, scenes.outliers))
+    return Scene(*scatter(next_shape, count, n_points, n_outliers, noise, width, seed, scenes.outliers), kind)
 
 
 def make_lines(
@@ -121,7 +134,7 @@ def labelled_scene(points: ArrayLike, labels: ArrayLike, kind: str | Sequence[st
     points, labels = np.asarray(points, np.float64), np.asarray(labels)
     names = np.unique(labels[labels >= 0])
     models = [_scenes_of(kind).fitted_shape(points[labels == name]) for name in names]
-    return Scene(points, np.where(labels >= 0, np.searchsorted(names, labels), -1), models)
+    return Scene(points, np.where(labels >= 0, np.searchsorted(names, labels), -1), models, kind)
 
 
 def _scenes_of(kind: str | Sequence[str]) -> Scenes:

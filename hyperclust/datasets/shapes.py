@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -10,9 +11,13 @@ from scipy.spatial.distance import cdist
 
 from hyperclust import limits
 from hyperclust.arrays import Floats, Indices
+from hyperclust.display import counted, plotted
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.io.contours import along, trace_outline
 from hyperclust.matching.points import MIN_POINTS
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 # Each drawing is a closed spline through these places, written as x + yj.
 _DRAWINGS = {
@@ -67,6 +72,14 @@ class MatchingScene:
     target: Floats
     pairs: Indices
     transform: Floats
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.source):,} and {len(self.target):,} points"
+        return f"MatchingScene({sizes}, {counted(len(self.pairs), 'true pair')})"
+
+    def plot(self) -> "Figure":
+        """Both sets with their true pairs, and the source under the true map."""
+        return plotted("matching_scene", self)
 
     def is_right(self, pairs: Indices) -> np.ndarray:
         """Which of `pairs` are true."""

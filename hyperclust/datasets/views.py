@@ -3,12 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from hyperclust.arrays import Floats, Indices
 from hyperclust.datasets.points import scatter
+from hyperclust.display import counted, plotted
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 WIDTH, HEIGHT = 640, 480
 CAMERA = np.array([[600.0, 0, WIDTH / 2], [0, 600, HEIGHT / 2], [0, 0, 1]])
@@ -51,6 +57,14 @@ class TwoViewScene:
     points: Floats
     labels: Indices
     models: list[Body]
+
+    def __repr__(self) -> str:
+        parts = f"{counted(len(self.models), 'body')} and {counted(int((self.labels < 0).sum()), 'mismatch')}"
+        return f"TwoViewScene({counted(len(self.points), 'match')}: {parts})"
+
+    def plot(self, labels: ArrayLike | None = None) -> "Figure":
+        """Both views, coloured by the truth or by other labels."""
+        return plotted("rows", "homography", self.points, self.labels, labels)
 
 
 def make_walls(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, islice
 from numbers import Integral, Real
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -15,9 +15,13 @@ from hyperclust import limits
 from hyperclust.affinities.adjacency import Adjacency
 from hyperclust.affinities.hypergraph import GraphLike, as_adjacency, of_similarities
 from hyperclust.arrays import Indices
+from hyperclust.display import counted, plotted
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.graphs.candidates import Cut, CutFinder, Piece, Sweep
 from hyperclust.graphs.stopping import StoppingRule
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +33,8 @@ class Split:
     cut; unconnected pieces and single vertices need none.
     """
 
-    part: Indices
-    rest: Indices
+    part: Indices = field(repr=False)
+    rest: Indices = field(repr=False)
     cut_weight: float
     volume: float
     conductance: float
@@ -50,7 +54,16 @@ class CutClustering:
     max_conductance: float
     splits: list[Split] = field(repr=False)
     nodes: Sequence[Hashable] = field(repr=False)
+    graph: Adjacency
     notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        parts = f"{counted(len(self.splits) + 1, 'cluster')} of {counted(len(self.nodes), 'node')}"
+        return f"CutClustering({parts}, cut weight {self.cut_weight:.6g})"
+
+    def plot(self) -> "Figure":
+        """The clusters, beside the tree of splits and the last one's sweep."""
+        return plotted("cuts", self)
 
     @property
     def bound(self) -> float:
@@ -121,7 +134,9 @@ def sparse_cut_clustering(
     notes = graph.notes
     if pieces := next((at for at, split in enumerate(splits) if split.cut_weight), len(splits)):
         notes += (f"The graph is in {pieces + 1:,} unconnected pieces, which no cluster spans.",)
-    return CutClustering(_labels(splits, len(graph.nodes)), cut_weight, limit, splits, graph.nodes, notes)
+    return CutClustering(
+        _labels(splits, len(graph.nodes)), cut_weight, limit, splits, graph.nodes, graph, notes
+    )
 
 
 class _Step(NamedTuple):

@@ -1,8 +1,9 @@
 """The exact densest subgraph of a weighted graph or hypergraph, by maximum flow."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -11,9 +12,13 @@ from scipy.sparse.csgraph import connected_components
 from hyperclust.affinities.adjacency import Adjacency
 from hyperclust.affinities.hypergraph import GraphLike, Hypergraph, as_adjacency, as_hypergraph
 from hyperclust.arrays import Indices, Mask
+from hyperclust.display import counted, plotted
 from hyperclust.errors import InputError
 from hyperclust.graphs.flow import densest_vertices, graph_network, hypergraph_network
 from hyperclust.graphs.peeling import inner_edges, peel
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,16 @@ class DenseGroup:
     density: float
     weight: float
     indices: Indices = field(repr=False, compare=False)
+    graph: Hypergraph | Adjacency = field(compare=False)
     notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        shown = ", ".join(map(repr, self.nodes[:5])) + ", …" * (len(self.nodes) > 5)
+        return f"DenseGroup(density {self.density:.6g} on {counted(len(self.nodes), 'node')}: {shown})"
+
+    def plot(self) -> "Figure":
+        """The group within its graph."""
+        return plotted("graph", self.graph, None, labels_of([self.indices], len(self.graph.nodes)))
 
 
 def densest_subgraph(graph: GraphLike, *, weight: str | None = "weight") -> DenseGroup:
@@ -67,7 +81,7 @@ def densest_subgraphs(graph: GraphLike, count: int, *, weight: str | None = "wei
     Unconnected sets that tie are separate groups here. The list ends early when no edge is left.
     """
     check_count(count)
-    rest = as_hypergraph(graph, weight)
+    whole = rest = as_hypergraph(graph, weight)
     groups: list[DenseGroup] = []
     while len(groups) < count and rest.weights.any():
         found = np.zeros(len(rest.nodes), np.bool_)
@@ -76,7 +90,7 @@ def densest_subgraphs(graph: GraphLike, count: int, *, weight: str | None = "wei
         _, pieces = connected_components(sparse.block_array([[None, inner.T], [inner, None]]))
         pieces = pieces[: len(found)]
         for piece in np.unique(pieces[found])[: count - len(groups)]:
-            groups.append(_hyper_group(rest, pieces == piece))
+            groups.append(replace(_hyper_group(rest, pieces == piece), graph=whole))
         kept = edges_within(rest, ~found)
         left = rest.incidence[kept]
         rest = Hypergraph.from_arrays(rest.nodes, left.indptr, left.indices, rest.weights[kept], rest.notes)
@@ -100,7 +114,7 @@ def _hyper_group(graph: Hypergraph, inside: Mask) -> DenseGroup:
 
 def _group(graph: Hypergraph | Adjacency, indices: Indices, weight: float) -> DenseGroup:
     names = [graph.nodes[index] for index in indices.tolist()]
-    return DenseGroup(names, float(weight) / max(len(names), 1), float(weight), indices, graph.notes)
+    return DenseGroup(names, float(weight) / max(len(names), 1), float(weight), indices, graph, graph.notes)
 
 
 def labels_of(groups: list[Indices], size: int) -> Indices:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -11,8 +12,12 @@ from scipy.sparse.linalg import svds
 
 from hyperclust.affinities.adjacency import MAX_WEIGHT, MatrixLike, real_matrix
 from hyperclust.arrays import Floats, Indices
+from hyperclust.display import plotted
 from hyperclust.errors import InputError
 from hyperclust.graphs.densest import check_count
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 # Further singular vectors find a tight block that a large, loose one hides from the first.
 VECTORS = 3
@@ -40,6 +45,15 @@ class DenseBlock:
     density: float
     upper_bound: float
     band_density: float
+    matrix: MatrixLike = ()
+
+    def __repr__(self) -> str:
+        size = f"{len(self.rows):,} x {len(self.columns):,}"
+        return f"DenseBlock({size}, density {self.density:.6g}, upper bound {self.upper_bound:.6g})"
+
+    def plot(self) -> "Figure":
+        """The whole `matrix`, reordered so that the block comes first."""
+        return plotted("block", self)
 
 
 def dense_submatrix(matrix: MatrixLike) -> DenseBlock:
@@ -54,7 +68,7 @@ def dense_submatrix(matrix: MatrixLike) -> DenseBlock:
     >>> block.rows.tolist(), block.density
     ([0, 1], 2.0)
     """
-    return _best_block(checked_matrix(matrix))
+    return replace(_best_block(checked_matrix(matrix)), matrix=matrix)
 
 
 def dense_submatrices(matrix: MatrixLike, count: int) -> list[DenseBlock]:
@@ -63,7 +77,7 @@ def dense_submatrices(matrix: MatrixLike, count: int) -> list[DenseBlock]:
     rest = checked_matrix(matrix)
     blocks: list[DenseBlock] = []
     while len(blocks) < count and rest.nnz:
-        blocks.append(_best_block(rest))
+        blocks.append(replace(_best_block(rest), matrix=matrix))
         entries = rest.tocoo()
         rest.data[np.isin(entries.row, blocks[-1].rows) | np.isin(entries.col, blocks[-1].columns)] = 0
         rest.eliminate_zeros()

@@ -5,12 +5,14 @@ import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from hyperclust.arrays import Floats, Indices, Mask
+from hyperclust.display import counted, plotted
 from hyperclust.errors import InputError
 from hyperclust.io.headings import IDENTIFIER, LABEL, axis_name, key, listed, place_of, set_aside
 from hyperclust.io.numbers import MISSING, is_missing, is_number, is_time, to_numbers
@@ -18,6 +20,9 @@ from hyperclust.io.records import check_size
 from hyperclust.io.scans import SCAN_SUFFIXES, Scan, read_scan
 from hyperclust.io.tables import Choices, read_sheet
 from hyperclust.io.text import Source, load, naming_file, parsing
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 TABLE_SUFFIXES = ("csv", "tsv", "txt", "xyz", "dat", "pts", "xlsx", "npy", "gz", *SCAN_SUFFIXES)
 _UNNAMED = re.compile(r"(column )?\d+")
@@ -83,6 +88,14 @@ class PointTable:
         table = pd.DataFrame(points, columns=columns)
         table = table if truth is None else table.assign(label=truth)
         return cls(name, table, columns, points, np.ones(len(points), bool), truth)
+
+    def __repr__(self) -> str:
+        shown = ", ".join(self.columns[:6]) + ", …" * (len(self.columns) > 6)
+        return f"PointTable({self.name!r}: {counted(len(self.points), 'point')} in {shown})"
+
+    def plot(self, labels: ArrayLike | None = None) -> "Figure":
+        """The points, coloured by their true labels or by others."""
+        return plotted("rows", "gaussian", self.points, self.truth, labels, self.columns)
 
     @property
     def notes(self) -> list[str]:

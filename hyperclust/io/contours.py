@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 from skimage.filters import threshold_otsu
 from skimage.measure import find_contours
 
@@ -94,12 +93,6 @@ def landmarks_like(outline: Floats, others: Floats) -> Floats:
     )
     best = min(twins, key=miss)
     return best if miss(best) <= AS_CLOSE * mirrored else usual
-
-
-def outline_gap(first: Floats, second: Floats) -> float:
-    """The Hausdorff distance between two outlines, as a share of the second's longer side."""
-    gap = max(KDTree(one).query(other)[0].max() for one, other in ((first, second), (second, first)))
-    return float(gap / np.ptp(second, axis=0).max())
 
 
 def _round_frame(outline: Floats) -> tuple[Floats, Floats]:

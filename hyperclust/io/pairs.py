@@ -80,6 +80,11 @@ def read_side(
     return Side.from_table(table, may_be_solid)
 
 
+def silhouettes(source: Side, target: Side) -> tuple[Floats, Floats] | None:
+    """Both outlines, if both sides have one."""
+    return None if source.outline is None or target.outline is None else (source.outline, target.outline)
+
+
 def read_candidates(data: bytes, name: str, source: Side, target: Side) -> Indices:
     """A table of source and target rows, as positions among the two sides' points."""
     table, ends = read_table(data, name), {"source": source, "target": target}

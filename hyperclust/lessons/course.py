@@ -2,10 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
-from hyperclust.lessons import affinity, climbing, density, rivals, simplex
+from hyperclust.lessons import affinity, climbing, density, light, rivals, scale, simplex
 from hyperclust.lessons.exhibit import Exhibit
+
+TEXTS = Path(__file__).with_name("texts")
+LEAD = "Each lesson makes one claim, with a control to test it. Every figure is computed, not drawn."
 
 
 class Dial(NamedTuple):
@@ -18,6 +24,15 @@ class Dial(NamedTuple):
     step: float
     help: str
 
+    @property
+    def digits(self) -> int:
+        return -int(Decimal(str(self.step)).as_tuple().exponent)
+
+    @property
+    def options(self) -> tuple[float, ...]:
+        count = round((self.high - self.low) / self.step)
+        return tuple(round(self.low + place * self.step, self.digits) for place in range(count + 1))
+
 
 class Menu(NamedTuple):
     """A control that gives one of its options, by default the first."""
@@ -25,6 +40,15 @@ class Menu(NamedTuple):
     label: str
     options: tuple[str, ...]
     help: str
+
+
+class Text(NamedTuple):
+    """Markdown with TeX. In its file the claim is a heading, and rules part the rest."""
+
+    claim: str
+    prose: str
+    question: str
+    answer: str
 
 
 @dataclass(frozen=True)
@@ -49,6 +73,12 @@ class Lesson:
     def name(self) -> str:
         return self.experiment.__name__
 
+    @cached_property
+    def text(self) -> Text:
+        claim, _, rest = (TEXTS / f"{self.name}.md").read_text(encoding="utf-8").partition("\n")
+        prose, question, answer = map(str.strip, rest.split("\n---\n"))
+        return Text(claim.removeprefix("# "), prose, f"**Predict, then try it.** {question}", answer)
+
 
 LESSONS = (
     Lesson(
@@ -64,6 +94,12 @@ LESSONS = (
         affinity.ensemble,
         Dial("Points in the group, m", 3, 24, 12, 3, "Every triplet within the group votes."),
         "Climb from one of these outliers",
+    ),
+    Lesson(
+        "The scale",
+        scale.sigma,
+        Dial("Tolerance σ_d", 0.005, 0.25, 0.005, 0.005, "How far from straight a triplet may be."),
+        "Open this line",
     ),
     Lesson(
         "One exchange",
@@ -91,6 +127,12 @@ LESSONS = (
         clickable=True,
     ),
     Lesson(
+        "Refinement",
+        scale.refinement,
+        Dial("True lines", 0, 4, 2, 1, "Each has 40 points, among 80 outliers."),
+        "Open this scene",
+    ),
+    Lesson(
         "Partitions",
         rivals.partition,
         Dial("Outliers", 0, 200, 100, 20, "Points spread evenly round the same three lines of 30."),
@@ -101,6 +143,13 @@ LESSONS = (
         rivals.centres,
         Dial("Distance between the rings' centres", 0.0, 1.2, 0.1, 0.1, "At 0 they share a centre."),
         "Draw on these rings",
+    ),
+    Lesson(
+        "Faces",
+        light.faces,
+        Dial("Images that vote, k", 2, light.MOST, 2, 1, "All but one are mixed to look like the last."),
+        "Weigh four faces of your choice",
+        "Faces",
     ),
     Lesson(
         "Densities",

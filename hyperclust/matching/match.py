@@ -1,10 +1,15 @@
 """The result of matching two point sets."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hyperclust.arrays import Floats, Indices
+from hyperclust.display import plotted
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +28,7 @@ class Match:
             there is no match, that of the best pairs found.
         sigma: The σ_d used, in the source's units of area, or unless the map is affine, of length.
         epsilon: The ε used.
+        points: The source and the target.
         ties: Other maps that were found to fit as well, as for a symmetric shape.
     """
 
@@ -34,7 +40,15 @@ class Match:
     significance: float
     sigma: float
     epsilon: float
+    points: tuple[Floats, Floats]
     ties: tuple[Floats, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"Match({self.summary.removesuffix('.')})"
+
+    def plot(self) -> "Figure":
+        """Both sets with a line for each pair, and the source mapped onto the target."""
+        return plotted("match", self)
 
     @property
     def found(self) -> bool:

@@ -24,6 +24,7 @@ from hyperclust.matching.growth import Alignment, Sides, Transform, grow
 from hyperclust.matching.match import Match
 from hyperclust.matching.points import MIN_POINTS, PointSet, far_apart, homogeneous
 from hyperclust.matching.search import search
+from hyperclust.matching.silhouettes import are_one_figure
 from hyperclust.parameters import Seed, boolean, generator, number_or_auto
 from hyperclust.solver.ascent import Maximum, ascend
 from hyperclust.solver.objective import Objective
@@ -91,7 +92,8 @@ def match_points(
 class MatchingProblem:
     """Two point sets, to be matched by several methods or settings after one search for the determinant.
 
-    The arguments are those of `match_points`.
+    The arguments are those of `match_points`. Where the points are landmarks on two `silhouettes`, whose
+    outlines are given in pixels, a refined match must align those too.
     """
 
     def __init__(
@@ -103,7 +105,9 @@ class MatchingProblem:
         determinant: float | str = "auto",
         candidates: ArrayLike | None = None,
         random_state: Seed = 0,
+        silhouettes: tuple[Floats, Floats] | None = None,
     ) -> None:
+        self._silhouettes = silhouettes
         if transform not in get_args(Transform):
             raise InputError(f'transform must be "affine", "similarity" or "rigid"; got {transform!r}.')
         self._is_affine = transform == "affine"
@@ -111,6 +115,7 @@ class MatchingProblem:
             PointSet(source, "source", not self._is_affine),
             PointSet(target, "target", not self._is_affine),
         )
+        self._given = self.source.given, self.target.given
         if self.source.dimension != self.target.dimension:
             raise InputError("One set is in the plane and the other in space.")
         self.candidates = None if candidates is None else checked_candidates(candidates, *ends)
@@ -158,6 +163,8 @@ class MatchingProblem:
                 return self._no_match(grown, affinity.sigma, cap)
         match = self._match(Alignment(self.sides, pairs), affinity, maximum, cap)
         transform = self._as_given(start.map) if start.is_overlay else match.transform
+        if self._silhouettes and transform is not None and not are_one_figure(*self._silhouettes, transform):
+            return self._no_match(None, affinity.sigma, cap)
         ties = tuple(map(self._as_given, start.ties))
         return replace(match, transform=transform, significance=grown.significance, ties=ties)
 
@@ -300,7 +307,15 @@ class MatchingProblem:
         pairs = to_rows(found.pairs, self.source, self.target, self.candidates)
         core = affinity.candidates[maximum.support]
         return Match(
-            pairs, transform, maximum.score, core, maximum.x, found.significance, affinity.sigma, cap
+            pairs,
+            transform,
+            maximum.score,
+            core,
+            maximum.x,
+            found.significance,
+            affinity.sigma,
+            cap,
+            self._given,
         )
 
     def _as_given(self, between_frames: Floats) -> Floats:
@@ -310,7 +325,17 @@ class MatchingProblem:
 
     def _no_match(self, best: Alignment | None, sigma: float, cap: float) -> Match:
         none = np.zeros((0, 2), np.int64)
-        return Match(none, None, 0.0, none, np.zeros(0), best.significance if best else -np.inf, sigma, cap)
+        return Match(
+            none,
+            None,
+            0.0,
+            none,
+            np.zeros(0),
+            best.significance if best else -np.inf,
+            sigma,
+            cap,
+            self._given,
+        )
 
 
 def _checked_determinant(value: object) -> float | None:

@@ -46,11 +46,11 @@ def rows_figure(
         shown, style["names"] = rows[:, [0, -1]], [*names[:1], *names[-1:]]
     spec = points_figure(shown, labels, found, **style)
     if style.get("frame") is None:
-        _free_axes(spec, shown)
+        free_axes(spec, shown)
     return spec
 
 
-def _free_axes(spec: Figure, points: Floats) -> None:
+def free_axes(spec: Figure, points: Floats) -> None:
     """Each column has its own unit."""
     layout = spec["layout"]
     layout |= {

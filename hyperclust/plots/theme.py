@@ -27,7 +27,9 @@ FAINT = "rgba(128,140,160,0.18)"
 GOOD, BAD = PALETTE[2], PALETTE[4]
 # Viridis without its darkest end, which a dark page would swallow.
 SEQUENTIAL = [[0, "#5b4a9e"], [0.35, "#2f7fa6"], [0.7, "#35b779"], [1, "#ecc800"]]
-CONFIG = {"displaylogo": False, "responsive": True, "showSendToCloud": False}
+CONFIG: dict[str, object] = {"displaylogo": False, "responsive": True, "showSendToCloud": False}
+# The toolbar's camera saves a slide of 1920 x 1080 pixels.
+CONFIG |= {"toImageButtonOptions": {"width": 1280, "height": 720, "scale": 1.5}}
 
 
 def colour(label: int) -> str:

@@ -137,7 +137,16 @@ def trace_game(affinity: Affinity, vertices: Indices, rng: np.random.Generator) 
             rewards[dead] = affinity.rewards(vertices[alive], shares, vertices[dead])
     f = np.array([shares @ earned for _, shares, earned in states])
     return Trace(
-        vertices, xs, all_rewards, f, np.zeros((0, 2), np.int64), np.zeros(0), 1.0, reason, is_game=True
+        vertices,
+        xs,
+        all_rewards,
+        f,
+        np.zeros((0, 2), np.int64),
+        np.zeros(0),
+        1.0,
+        reason,
+        affinity,
+        is_game=True,
     )
 
 

@@ -2,14 +2,19 @@
 
 from dataclasses import dataclass
 from math import comb
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
+from hyperclust.display import counted, plotted
 from hyperclust.solver.ascent import SAMPLED_TOLERANCE, TOLERANCE, best_outsiders, spare_places
 from hyperclust.solver.exchange import WorkingSet
 from hyperclust.solver.priors import PriorEdges
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 # x and the rewards are kept for every vertex at every step; this bounds each of the two tables.
 MAX_ENTRIES = 10_000_000
@@ -32,6 +37,7 @@ class Trace:
         alphas: Shape (steps,): the share moved. Empty for the game.
         epsilon: The cap on x.
         reason: Why the run stopped, as a sentence.
+        affinity: The weights that it ran on.
         built: The hyperedges from which Algorithm 2 built the prior, if it did.
         is_game: Whether the dynamics were the clustering game's.
     """
@@ -44,8 +50,17 @@ class Trace:
     alphas: Floats
     epsilon: float
     reason: str
+    affinity: Affinity
     built: PriorEdges | None = None
     is_game: bool = False
+
+    def __repr__(self) -> str:
+        steps, held = counted(len(self.f) - 1, "step"), np.count_nonzero(self.x[-1])
+        return f"Trace({steps}, f from {self.f[0]:.3g} to {self.f[-1]:.3g}, ending on {held:,} vertices)"
+
+    def plot(self) -> "Figure":
+        """The run as a figure that plays, beside the algorithm's lines."""
+        return plotted("trace", self)
 
     @property
     def pair_rewards(self) -> Floats:
@@ -112,7 +127,7 @@ def trace_ascent(affinity: Affinity, x: Floats, epsilon: float, vertices: Indice
     xs, all_rewards = (np.array(table) for table in zip(*states, strict=True))
     f = (xs * all_rewards).sum(axis=1)
     exchanged = np.array(pairs, np.int64).reshape(-1, 2)
-    return Trace(vertices, xs, all_rewards, f, exchanged, np.array(alphas), epsilon, reason)
+    return Trace(vertices, xs, all_rewards, f, exchanged, np.array(alphas), epsilon, reason, affinity)
 
 
 def _price(affinity: Affinity, x: Floats, vertices: Indices, priced: Indices) -> Floats:

@@ -2,19 +2,20 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Container, Generator, Iterator, Sequence
+from collections.abc import Container, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from statistics import fmean
 
-import pandas as pd
 from joblib import Parallel, delayed
 from joblib.parallel import LokyBackend, get_active_backend
 from numpy.typing import ArrayLike
 
 from hyperclust.errors import InputError
+from hyperclust.progress import Progress, reporting
 from hyperclust.sweeps.parameters import Given
 from hyperclust.sweeps.plan import Key, Plan, make_plan
+from hyperclust.sweeps.results import SweepResults
 from hyperclust.sweeps.tasks import OwnData, Run, RunOutcome, Task
 
 # Worker processes take seconds to start. The caller's own process works for a moment first, so
@@ -34,9 +35,9 @@ def sweep(
     n_clusters: int | None = None,
     seed: int = 0,
     n_jobs: int | None = -1,
-    progress: Callable[[float, str], None] | None = None,
+    progress: Progress | bool | None = None,
     **parameters: Given,
-) -> pd.DataFrame:
+) -> SweepResults:
     """Run the methods on every combination of parameter values, over repeated trials.
 
     All methods and cells share each trial's scene. The result is the same for any `n_jobs` and any
@@ -54,7 +55,7 @@ def sweep(
         n_clusters: For your own rows: the count to tell the methods.
         seed: Trial t has the seed `seed + t`.
         n_jobs: As in joblib. -1 is one process a core.
-        progress: Called with the fraction done and a message.
+        progress: True shows a bar. A function is called with the fraction done and a message.
         **parameters: `sigma`, `epsilon`, and for generated scenes `noise`, `outliers`, `count`,
             `points` and (faces) `angle`. Each is one value, a sequence or a `Span`.
 
@@ -73,18 +74,17 @@ def sweep(
     return run_plan(make_plan(task, parameters, methods, trials, seed, count_given), n_jobs, progress)
 
 
-def run_plan(plan: Plan, n_jobs: int | None, progress: Callable[[float, str], None] | None) -> pd.DataFrame:
+def run_plan(plan: Plan, n_jobs: int | None, progress: Progress | bool | None) -> SweepResults:
     """All of a plan's results. If every run is refused, the reason is raised."""
     outcomes, total = {}, len(plan.runs())
-    with closing(stream(plan, n_jobs)) as arriving:
+    with closing(stream(plan, n_jobs)) as arriving, reporting(progress) as report:
         for key, outcome in arriving:
             outcomes[key] = outcome
-            if progress:
-                progress(len(outcomes) / total, f"{len(outcomes):,} of {total:,} runs")
+            report(len(outcomes) / total, f"{len(outcomes):,} of {total:,} runs")
     table = plan.table(outcomes)
     if (table["note"] != "").all():
         raise InputError(table["note"].iloc[0])
-    return table
+    return SweepResults(table)
 
 
 def stream(

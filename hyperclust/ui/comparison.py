@@ -11,6 +11,7 @@ from numba.core.event import install_timer
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.base import AffinityEstimator
 from hyperclust.clustering.result import Cluster
+from hyperclust.display import counted
 from hyperclust.errors import InputError
 from hyperclust.methods import METHODS
 from hyperclust.metrics import f_measure
@@ -18,7 +19,7 @@ from hyperclust.plots.theme import Figure
 from hyperclust.ui import controls, frame
 from hyperclust.ui.charts import Chart
 from hyperclust.ui.fitting import F_NOTE, Fitted
-from hyperclust.ui.state import counted, remember
+from hyperclust.ui.state import remember
 from hyperclust.ui.view import View, printed, script
 
 #: From labels, their clusters, and the labels whose colours they take, to a small figure.

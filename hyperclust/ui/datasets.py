@@ -7,6 +7,7 @@ import numpy as np
 
 from hyperclust.affinities.kind import Kind
 from hyperclust.arrays import Floats, Indices
+from hyperclust.display import counted
 from hyperclust.errors import InputError
 from hyperclust.io.columns import (
     TABLE_SUFFIXES,
@@ -21,7 +22,7 @@ from hyperclust.io.columns import (
 from hyperclust.io.scans import SCAN_SUFFIXES
 from hyperclust.io.writing import formula_notes
 from hyperclust.ui import controls, frame, reading, settings, uploads
-from hyperclust.ui.state import counted, mark_heavy, plain, remember, surface
+from hyperclust.ui.state import mark_heavy, plain, remember, surface
 from hyperclust.ui.uploads import Upload
 from hyperclust.ui.view import File
 

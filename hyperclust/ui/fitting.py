@@ -10,19 +10,20 @@ import pandas as pd
 from hyperclust import AffinityClustering
 from hyperclust.affinities.registry import kind_of
 from hyperclust.arrays import Indices
-from hyperclust.clustering.search.background import Progress
+from hyperclust.display import counted
 from hyperclust.errors import InputError
 from hyperclust.io.results import maxima_table, model_records, models_table
 from hyperclust.io.writing import to_json
 from hyperclust.methods import Setting
 from hyperclust.metrics import f_measure
 from hyperclust.plots.maxima import maxima_figure
+from hyperclust.progress import Progress
 from hyperclust.ui import frame, moves
 from hyperclust.ui.charts import Chart
 from hyperclust.ui.colours import kept_colours
 from hyperclust.ui.datasets import Dataset
 from hyperclust.ui.parameters import Knobs
-from hyperclust.ui.state import counted, plain, remember
+from hyperclust.ui.state import plain, remember
 from hyperclust.ui.view import File, Table, View, printed, script
 
 F_NOTE = "F runs from 0 to 1, where the clusters are the true ones. Missed and spurious members both cost."

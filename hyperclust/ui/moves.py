@@ -10,9 +10,10 @@ from sklearn.base import clone
 
 from hyperclust import AffinityClustering
 from hyperclust.arrays import Floats, Indices
+from hyperclust.display import counted
 from hyperclust.matching import Match
 from hyperclust.plots.support import support_of
-from hyperclust.ui.state import counted, current_run, is_preview, remember
+from hyperclust.ui.state import current_run, is_preview, remember
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from hyperclust.errors import InputError
-from hyperclust.ui import parts
+from hyperclust.ui import animation, parts
 from hyperclust.ui.state import PREVIEW, PageRun, Visitor
 
 MAX_QUESTION = 200_000
@@ -88,8 +88,15 @@ async def _file(request: Request) -> Response:
     return Response(status_code=404)
 
 
+async def _animation(request: Request) -> Response:
+    if request.headers.get("x-visitor", "") not in VISITORS:
+        return Response("Reload the page: the server no longer knows it.", 403)
+    return await animation.join_frames(request)
+
+
 # Behind a proxy the app may stand under any path.
 ROUTES = [
     WebSocketRoute("/{base:path}_live/preview", _converse),
+    Route("/{base:path}_live/animation", _animation, methods=["POST"]),
     Route("/{base:path}_live/{folder}/{name}", _file),
 ]

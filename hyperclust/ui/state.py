@@ -158,8 +158,3 @@ def plain(text: object) -> str:
     escaped = re.sub(r"([\\`*_\[\]<>#|~$&!])", r"\\\1", str(text))
     # Bare addresses and :emoji: codes are expanded after escapes are read; a word joiner breaks them.
     return re.sub(r"(:(?=[\w/])|@|(?<=www)\.)", "\u2060\\1\u2060", escaped)
-
-
-def counted(count: int, noun: str) -> str:
-    """A number and its noun: "1 image", "2 matches"."""
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"

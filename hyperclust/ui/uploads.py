@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from hyperclust.display import counted
 from hyperclust.ui import settings
-from hyperclust.ui.state import counted, current_run, forget_results, is_preview, kept, plain
+from hyperclust.ui.state import current_run, forget_results, is_preview, kept, plain
 
 MAX_LISTED = 6
 

@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from hyperclust import limits
 from hyperclust.io.writing import to_csv
 from hyperclust.plots.film import standing_alone
 from hyperclust.plots.theme import panels_to_html, to_html
@@ -151,8 +152,17 @@ def offer(view: View, charts: Sequence[Chart], stem: str) -> None:
     for label, file in view.files.items():
         _download(label, file, "table")
     _download("Figure", (f"{stem}.html", figure), "image")
+    offer_slides(charts, stem)
     code = view.script
     _download("Script", (f"reproduce_{stem}.py", code if callable(code) else lambda: code), "code")
+
+
+def offer_slides(charts: Sequence[Chart], stem: str) -> None:
+    """Buttons that save these charts as one slide, and a player's film as an animation."""
+    if drawn := {chart.key: chart.figure for chart in charts if chart.figure}:
+        frames = limits.ANIMATION_FRAMES * ("script" in next(iter(drawn.values())))
+        data = {"keys": list(drawn), "stem": stem, "mostFrames": frames}
+        parts.show("saving", f"_saving_{stem}", data, width="content")
 
 
 def _download(label: str, file: File, icon: str) -> None:

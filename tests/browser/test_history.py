@@ -54,7 +54,9 @@ def test_a_tab_outlives_a_restart_and_a_departed_visitors_file_is_freed(browser,
         assert lines.draw((-0.9, -0.3), (0.9, -0.3)).fact("Clusters") == "3"
 
         np.save(tmp_path / "large.npy", np.zeros((10, 1000, 1000)))  # 80 MB, and refused as no table.
-        assert "large.npy must hold" in lines.go("Lines?source=upload").upload(tmp_path / "large.npy").text()
+        assert (
+            "large.npy: It must hold" in lines.go("Lines?source=upload").upload(tmp_path / "large.npy").text()
+        )
         server = driver.server_process()
         holding, deadline = server.memory_info().rss, time.monotonic() + 15
         lines.page.close()

@@ -91,6 +91,7 @@ def test_zoom_and_camera_are_kept_until_reset(projector):
     projector.page.mouse.move(x := box["x"] + 300, y := box["y"] + 200)
     projector.page.mouse.down()
     projector.page.mouse.move(x + 120, y + 30, steps=4)
+    projector.settle()  # The camera trails the mouse, and Plotly reports where it is on release.
     projector.page.mouse.up()
     turned = projector.settle().chart("main").evaluate(eye)
     projector.slider("Outliers").press("ArrowRight")

@@ -60,3 +60,9 @@ def test_a_bad_file_is_named(run_cli, files, tmp_path, name, content, cause):
     (tmp_path / name).write_text(content)
     status, _, err = run_cli("match", files[0], tmp_path / name)
     assert status == 2 and name in err and cause in err
+
+
+@pytest.mark.parametrize("points", [20, 40])
+def test_silhouettes_of_different_things_do_not_match(run_cli, data_dir, points):
+    files = [data_dir / "shapes" / f"{name}-1.png" for name in ("face", "personal_car")]
+    assert "No match" in run_cli("match", *files, "--points", points)[2]

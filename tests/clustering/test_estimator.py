@@ -99,7 +99,7 @@ def test_threads_change_nothing_and_progress_reaches_the_end():
     [
         (SCENE.points[:2], {}, "Too few points"),
         (SCENE.points[:, :1], {}, "at least 2 coordinates"),
-        (np.vstack([SCENE.points, [np.nan, 0]]), {}, "NaN.*index 150"),
+        (np.vstack([SCENE.points, [np.inf, 0]]), {}, "infinity.*index 150"),
         ([["a", "b"]] * 5, {}, "table of numbers"),
         (SCENE.points, {"epsilon": 1 / 151}, "infeasible"),
         (SCENE.points, {"epsilon": 1e-320}, "infeasible"),

@@ -7,7 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from hyperclust.lessons import affinity, climbing, density, rivals, simplex
+from hyperclust.lessons import affinity, climbing, density, light, rivals, scale, simplex
+from hyperclust.lessons.course import LESSONS
 from hyperclust.metrics import f_measure
 
 
@@ -148,3 +149,30 @@ def test_the_figures_are_valid_plotly_with_equal_scales_in_each_picture(stacked)
         layout = go.Figure(exhibit.figure(stacked)).layout
         assert layout.yaxis.scaleanchor == "x"
     assert layout.yaxis2.scaleanchor == "x2"
+
+
+def test_the_best_tolerance_is_a_few_times_the_noise():
+    exhibits = {sigma: scale.sigma(sigma) for sigma in (0.005, 0.01, 0.04, 0.06, 0.2)}
+    tight, under, twice, thrice, wide = (score(exhibit, "cluster") for exhibit in exhibits.values())
+    assert max(tight, under, wide) + 0.1 < min(twice, thrice)
+    line = points_of(exhibits[0.04])[exhibits[0.04].data.label == 0]
+    assert f"**{triplet_weights(line, 0.04)[1].mean():.2f}**" in exhibits[0.04].reading
+
+
+def test_refinement_completes_the_lines_and_finds_none_in_noise():
+    empty, two = scale.refinement(0).result, scale.refinement(2)
+    assert empty.paper.max() >= 2 and empty.refined.max() == -1
+    assert score(two, "refined") > score(two, "paper") + 0.05
+
+
+def test_three_images_rebuild_a_fourth_of_the_same_face_only():
+    exhibit = light.faces(4)
+    misses, rows = exhibit.result.set_index("k"), exhibit.data.drop(columns="name").to_numpy()
+    assert misses["same person"][4] < 1e-4 < 0.1 < misses["same person"][3] < misses["stranger"].min()
+    assert np.linalg.matrix_rank(rows[:-1], rtol=1e-4) == 3 == np.linalg.matrix_rank(rows, rtol=1e-4) - 1
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
+def test_a_lesson_ends_in_a_question_and_its_control_can_take_its_default(lesson):
+    assert lesson.text.question.endswith("?") and lesson.text.answer
+    assert getattr(lesson.control, "default", lesson.control.options[0]) in lesson.control.options

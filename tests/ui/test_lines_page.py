@@ -62,7 +62,7 @@ def test_the_failure_preset_fails(visit):
         ("epsilon=1e-320", "ε"),
         ("outliers=1000000000", "from 0 to 1000"),
         ("seed=inf", "a whole number"),
-        ("shape=spirals", "one of lines, circles, planes"),
+        ("shape=spirals", "one of lines, circles, "),
         ("count=0&outliers=0", "It takes 3 to vote, and the data has only 0 points."),
         ("source=draw&strokes=L1_nan", "not a stroke"),
         ("view=Convergence&start=999", "from 0 to 149"),

@@ -91,7 +91,7 @@ def test_a_face_is_not_taken_for_a_car(visit, data_dir):
     matching = visit("Matching?data=images")
     for place, name in enumerate(["face-1.png", "personal_car-1.png"]):
         matching.upload({name: (data_dir / "shapes" / name).read_bytes()}, place)
-    assert matching.facts["Pairs"] == "0" or "may be different shapes" in matching.text()
+    assert matching.facts["Pairs"] == "0"
 
 
 def test_a_match_that_chance_may_explain_says_so(visit):

@@ -1,18 +1,21 @@
 """Clique averaging (Agarwal and others): approximate the hypergraph by a graph, and cut that."""
 
-from typing import Self
-
 import numpy as np
 
 from hyperclust import limits
+from hyperclust.affinities.base import Affinity
 from hyperclust.affinities.registry import AffinityLike
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.base import AffinityEstimator
 from hyperclust.clustering.baselines.pair_weights import averaged_weights, pair_means
-from hyperclust.clustering.result import Cluster
+from hyperclust.clustering.fitting import with_shared_sigma
+from hyperclust.clustering.result import Cluster, Clustering
+from hyperclust.clustering.search.background import Settings
+from hyperclust.clustering.selection import best_claims
 from hyperclust.clustering.spectral import partition, top_eigenvectors
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.parameters import Seed
+from hyperclust.solver.objective import Objective
 
 # Every pair gains this many mean weights, or the cut would spend its parts on a few stray outliers.
 REGULARIZATION = 1.5
@@ -38,7 +41,7 @@ class CliqueAveraging(AffinityEstimator):
         labels_: Shape (n,): each row's position in `clusters_`, or -1.
         clusters_: `Cluster` records with members and a model, the largest first.
         sigma_: The σ_d used; None where the weights are given.
-        affinity_matrix_: Shape (n, n): the pair weights g.
+        affinity_matrix_: The pair weights g among the rows that were fitted.
 
     References:
         Agarwal, Lim, Zelnik-Manor, Perona, Kriegman and Belongie, "Beyond Pairwise Clustering", CVPR 2005.
@@ -59,10 +62,7 @@ class CliqueAveraging(AffinityEstimator):
         self.subspace_dimension = subspace_dimension
         self.random_state = random_state
 
-    def fit(self, X: object, y: object = None) -> Self:
-        """Partition the rows of X, shape (n, features); for "precomputed", a (hyper)graph's nodes."""
-        settings = self._settings()
-        affinity = self._build_affinity(X)
+    def _cluster(self, affinity: Affinity, settings: Settings) -> Clustering:
         n, count = affinity.n_vertices, settings.n_clusters
         if count is None or count > n:
             raise InputError(f"Clique averaging needs n_clusters, from 1 to the {n} points; got {count}.")
@@ -71,17 +71,19 @@ class CliqueAveraging(AffinityEstimator):
                 "Clique averaging weighs every pair, and takes at most "
                 f"{limits.AVERAGING_VERTICES:,} points; got {n:,}."
             )
-        affinity = self._set_objective(affinity, settings)
+        affinity = with_shared_sigma(affinity, settings)
         means = pair_means(affinity, settings.rng)
         self.affinity_matrix_ = averaged_weights(means, affinity.order)
         joined = np.flatnonzero(means.any(axis=1))
         parts = normalized_cut(self.affinity_matrix_[np.ix_(joined, joined)], count, settings.rng)
         groups = sorted((joined[parts == part] for part in np.unique(parts)), key=len, reverse=True)
-        self.clusters_ = [Cluster(members, affinity.model_of(members)) for members in groups]
-        self.labels_ = np.full(n, -1)
-        for number, members in enumerate(groups):
-            self.labels_[members] = number
-        return self
+        bonds = [self.affinity_matrix_[np.ix_(members, members)].sum(axis=1) for members in groups]
+        return Clustering(
+            Objective.of(affinity),
+            [Cluster(members, affinity.model_of(members)) for members in groups],
+            best_claims(zip(groups, bonds, strict=True), n),
+            [bond / (bond.max() or 1) for bond in bonds],
+        )
 
 
 def normalized_cut(weights: Floats, count: int, rng: np.random.Generator) -> Indices:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from numbers import Integral
-from typing import Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -11,10 +10,13 @@ from hyperclust.affinities.base import Affinity
 from hyperclust.affinities.registry import AffinityLike
 from hyperclust.arrays import Indices
 from hyperclust.clustering.base import AffinityEstimator
-from hyperclust.clustering.result import Cluster
+from hyperclust.clustering.fitting import with_shared_sigma
+from hyperclust.clustering.result import Cluster, Clustering
+from hyperclust.clustering.search.background import Settings
 from hyperclust.clustering.selection import best_claims, claim, select
 from hyperclust.errors import InputError
 from hyperclust.parameters import Seed
+from hyperclust.solver.objective import Objective
 from hyperclust.solver.replicator import MEMBERSHIP, Equilibrium, check_size, play, trace_game
 from hyperclust.solver.table import WeightTable, can_tabulate
 from hyperclust.solver.trace import Trace
@@ -64,24 +66,21 @@ class ClusteringGame(AffinityEstimator):
         self.subspace_dimension = subspace_dimension
         self.random_state = random_state
 
-    def fit(self, X: object, y: object = None) -> Self:
-        """Cluster the rows of X, shape (n, features); for "precomputed", a (hyper)graph's nodes."""
-        settings = self._settings()
-        affinity = self._build_affinity(X)
+    def _cluster(self, affinity: Affinity, settings: Settings) -> Clustering:
         check_size(affinity, affinity.n_vertices)
-        affinity = self._set_objective(affinity, settings)
+        affinity = with_shared_sigma(affinity, settings)
         self._seed = int(settings.rng.integers(2**62))
         players: dict[Equilibrium, tuple[int, Indices]] = {}
         # A game can end on a weak maximum ahead of a strong one, so one more is played than is kept.
         ends = select(self._games(affinity, players), settings.n_clusters, spare=1)
         self._starts = [players[end] for end in ends]
         claims = [claim(affinity, end, _members(affinity, end)) for end in ends]
-        self.clusters_ = [
+        clusters = [
             Cluster(members, affinity.model_of(members), end.support, end.x, end.score)
             for (members, _), end in zip(claims, ends, strict=True)
         ]
-        self.labels_, self.epsilon_ = best_claims(claims, affinity.n_vertices), 1.0
-        return self
+        labels = best_claims(claims, affinity.n_vertices)
+        return Clustering(Objective.of(affinity), clusters, labels, [fit for _, fit in claims], 1.0)
 
     def trace(self, cluster: int = 0) -> Trace:
         """Replay the game that found `clusters_[cluster]`, among the rows that earlier games left."""
@@ -90,6 +89,8 @@ class ClusteringGame(AffinityEstimator):
         if not (isinstance(cluster, Integral) and 0 <= cluster < len(starts)):
             raise InputError(f"cluster must be a number from 0 to {len(starts) - 1}; got {cluster!r}.")
         number, vertices = starts[cluster]
+        if self._starts and self._fitted_rows is not None:
+            vertices = np.unique(self._fitted_rows[vertices])
         return trace_game(self.objective_.affinity, vertices, np.random.default_rng([self._seed, number]))
 
     def _games(

@@ -2,15 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Self
 
 import numpy as np
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
+from hyperclust.clustering.search import constants
+from hyperclust.errors import InputError
+from hyperclust.parameters import Seed, generator, number_or_auto
+from hyperclust.progress import Progress, silent
 from hyperclust.solver.ascent import Maximum
+from hyperclust.threads import thread_count
 
-Progress = Callable[[float, str], None]
 Predictor = Callable[[Floats], Indices]
 
 
@@ -23,7 +29,37 @@ class Settings:
     epsilon: float | None = None
     n_clusters: int | None = None
     n_threads: int = 1
-    progress: Progress = lambda fraction, message: None
+    progress: Progress = silent
+    random_state: Seed = 0
+
+    @classmethod
+    def checked(
+        cls,
+        sigma: float | str,
+        epsilon: float | str,
+        n_clusters: int | None,
+        random_state: Seed,
+        n_jobs: int | None,
+        progress: Progress,
+    ) -> Self:
+        """From an estimator's parameters."""
+        if n_clusters is not None and not (isinstance(n_clusters, Integral) and n_clusters >= 1):
+            raise InputError(f"n_clusters must be None or a whole number of at least 1; got {n_clusters!r}.")
+        if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs != 0):
+            raise InputError(f"n_jobs must be None or a whole number other than 0; got {n_jobs!r}.")
+        return cls(
+            generator(random_state),
+            number_or_auto("sigma (σ_d)", sigma),
+            number_or_auto("epsilon (ε)", epsilon, highest=1),
+            n_clusters,
+            thread_count(n_jobs),
+            progress,
+            random_state,
+        )
+
+    def on_auto(self) -> Self:
+        """For the search that chooses σ_d and ε for the other methods."""
+        return replace(self, sigma=None, epsilon=None, n_clusters=None, rng=generator(self.random_state))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +156,14 @@ class Background(ABC):
     @abstractmethod
     def predictor(self, clusters: list[Candidate]) -> Predictor:
         """A picklable function from new rows to positions in `clusters`, or -1."""
+
+    def strengths(self, clusters: list[Candidate]) -> list[Floats]:
+        """How surely each member belongs, from 0 to 1.
+
+        Here a fit is −log of a distance, and the strength is the best members' distance over one's own.
+        """
+        fits = (np.fmin(cluster.fit, 700) for cluster in clusters)
+        return [np.exp(np.minimum(fit - np.quantile(fit, constants.NEARLY_ALL), 0)) for fit in fits]
 
     @property
     def climbs_hypotheses(self) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hyperclust.affinities.base import Affinity
+from hyperclust.arrays import Floats
 from hyperclust.clustering.search.background import Background, Candidate, Hypothesis, Predictor, Settings
 from hyperclust.clustering.search.backgrounds import background_for
 from hyperclust.clustering.search.cores import Ascent, bare_maxima, filled_up, give_cores
@@ -19,11 +20,15 @@ from hyperclust.clustering.search.tolerance import apply_tolerance
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """The clusters, most significant first, and the ascent whose maxima their cores are."""
+    """The clusters, most significant first, and the ascent whose maxima their cores are.
+
+    `strengths` says for each cluster how surely each of its members belongs.
+    """
 
     clusters: list[Candidate]
     ascent: Ascent
     predictor: Predictor
+    strengths: list[Floats]
 
 
 def search(affinity: Affinity, settings: Settings) -> Found:
@@ -40,7 +45,7 @@ def search(affinity: Affinity, settings: Settings) -> Found:
         pass
     settings.progress(0.8, "Assigning points")
     clusters = finish(background, final)
-    return Found(clusters, final, background.predictor(clusters))
+    return Found(clusters, final, background.predictor(clusters), background.strengths(clusters))
 
 
 def explain(background: Background) -> Ascent | None:

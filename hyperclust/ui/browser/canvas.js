@@ -11,6 +11,10 @@ const loaded = new Promise((onload) =>
 );
 // For each chart of each page, the ranges and cameras that the visitor has chosen. They outlast a change of tab.
 const views = new Map();
+// The canvases, by their charts' keys.
+export const onPage = new Map();
+
+const isPresented = () => "present" in document.documentElement.dataset;
 
 export function canvas(key) {
   const plot = element("div"), name = `${location.pathname} ${key}`;
@@ -21,13 +25,18 @@ export function canvas(key) {
   if (!views.has(name)) views.set(name, new Map());
   const kept = views.get(name);
 
+  function dressed(given, scale) {
+    const layout = enlarged(structuredClone(given), scale);
+    layout.template = { layout: template((theme ??= themeOf(box)), scale) };
+    restore(layout, kept);
+    return layout;
+  }
+
   function draw() {
     if (!window.Plotly || !figure || !size?.width) return;
-    const scale = "present" in document.documentElement.dataset ? PRESENTED : 1;
-    const layout = { ...enlarged(structuredClone(figure.layout), scale), ...size, uirevision: "kept" };
-    layout.template = { layout: template((theme ??= themeOf(box)), scale) };
+    const scale = isPresented() ? PRESENTED : 1;
+    const layout = { ...dressed(figure.layout, scale), ...size, uirevision: "kept" };
     if (options.isHeld) layout.dragmode = false;
-    restore(layout, kept);
     reset.hidden = !kept.size;
     const config = {
       displaylogo: false,
@@ -35,7 +44,7 @@ export function canvas(key) {
       doubleClick: false,
       showTips: false,
       displayModeBar: options.toolbar && !phone.matches ? "hover" : false,
-      modeBarButtonsToRemove: ["select2d", "lasso2d", "autoScale2d", "resetScale2d", "resetCameraDefault3d", "resetCameraLastSave3d"],
+      modeBarButtonsToRemove: ["toImage", "select2d", "lasso2d", "autoScale2d", "resetScale2d", "resetCameraDefault3d", "resetCameraLastSave3d"],
     };
     const data = scale === 1 ? figure.data : enlarged(structuredClone(figure.data), scale);
     Plotly.react(plot, { data, layout, config, frames: options.frames });
@@ -69,9 +78,15 @@ export function canvas(key) {
   addEventListener("present", draw, { signal: ended.signal });
   loaded.then(draw);
 
-  return {
+  const picture = {
     box,
     plot,
+    // For a slide: what is on the screen, or another figure in its look.
+    still(other) {
+      if (!figure || box.hidden) return;
+      const { title, caption } = options, { data, layout } = other ?? { data: plot.data ?? figure.data, layout: figure.layout };
+      return { data: other || !isPresented() ? data : figure.data, layout: dressed(layout, 1), theme, title, caption };
+    },
     show(next, given) {
       [figure, options] = [next, given];
       if (kept.uploads !== (kept.uploads = given.uploads)) kept.clear();
@@ -89,8 +104,11 @@ export function canvas(key) {
       ended.abort();
       figure = undefined;
       window.Plotly?.purge(plot);
+      if (onPage.get(key) === picture) onPage.delete(key);
     },
   };
+  onPage.set(key, picture);
+  return picture;
 }
 
 function themeOf(box) {

@@ -29,7 +29,7 @@ export function chart(root, message) {
     picture.box.dataset.pointer = data.pointer?.kind ?? "";
     if (!data.figure) return;
     const isHeld = ["grab", "stroke"].includes(data.pointer?.kind);
-    picture.show(data.figure, { toolbar: data.toolbar, fills: data.fills, uploads: data.uploads, isHeld, frames: data.figure.frames });
+    picture.show(data.figure, { ...data, isHeld, frames: data.figure.frames });
   }
   return { show, close: () => (clearTimeout(timer), picture.close()) };
 }

@@ -39,3 +39,13 @@ export function helpMark(text) {
   const mark = element("span", { class: "help", tabindex: 0, role: "note", "aria-label": "Help", ...events }, tip);
   return mark;
 }
+
+// Plotly takes every touch for a drag. One finger is kept from it, so that it scrolls the page, unless it
+// scrubs. A tap still reaches Plotly as a click, and two fingers turn a 3D view.
+export function letSwipesScroll() {
+  listen("touchstart touchmove touchend", (event) => {
+    const chart = event.target.closest?.(".js-plotly-plot");
+    const held = event.target.closest?.(".slider-container");
+    if (chart && !held && event.touches.length < 2) event.stopPropagation();
+  });
+}

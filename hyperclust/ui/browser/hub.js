@@ -22,6 +22,7 @@ let count = Date.now(), lastActive = 0;
 let scope, isWanted, isAsking, isSlow, isHeld, isReleased, timer, unsent, latest, isPainting, isGuessed;
 
 export const isPending = (id) => log.some((action) => action.id === id);
+export const token = () => session.token;
 export const freshId = () => `gesture ${++count}`;
 
 // `send` gives Streamlit a value.

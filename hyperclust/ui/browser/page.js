@@ -1,6 +1,6 @@
 // The Present switch, and what Streamlit and Plotly leave undone. That is set up once, and serves every page.
 
-import { element, listen, phone } from "./dom.js";
+import { element, letSwipesScroll, listen, phone } from "./dom.js";
 import * as hub from "./hub.js";
 
 const main = () => document.querySelector("[data-testid=stMain]");
@@ -29,16 +29,6 @@ function restoreScroll() {
   listen("popstate", () => {
     const page = document.querySelector("[data-testid=stMainBlockContainer]");
     if (page && !location.hash && places.has(location.pathname)) holder.observe(page);
-  });
-}
-
-// Plotly takes every touch for a drag. One finger is kept from it, so that it scrolls the page, unless it
-// scrubs. A tap still reaches Plotly as a click, and two fingers turn a 3D view.
-function letSwipesScroll() {
-  listen("touchstart touchmove touchend", (event) => {
-    const chart = event.target.closest?.(".js-plotly-plot");
-    const held = event.target.closest?.(".slider-container");
-    if (chart && !held && event.touches.length < 2) event.stopPropagation();
   });
 }
 

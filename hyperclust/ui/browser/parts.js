@@ -5,6 +5,7 @@ import { element, typeset } from "./dom.js";
 import * as hub from "./hub.js";
 import { page } from "./page.js";
 import { player } from "./player.js";
+import { saving } from "./saving.js";
 import { slider } from "./slider.js";
 
 // The headline numbers: a label, a value, and perhaps the label in plain words.
@@ -24,7 +25,7 @@ function text(root) {
   return { show: (data) => (data.html ? (root.innerHTML = data.html) : root.replaceChildren(...typeset(data.text))) };
 }
 
-const KINDS = { chart, facts, page, player, slider, text };
+const KINDS = { chart, facts, page, player, saving, slider, text };
 
 // Streamlit calls this for each new message, and on a change of theme.
 export function mount(component) {

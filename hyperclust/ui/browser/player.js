@@ -8,6 +8,35 @@ const SPEEDS = [0.25, 0.5, 1, 2, 4];
 // Lines are lit in turn only in a beat that lasts this many seconds. Faster, they would flicker.
 const READABLE = 0.45;
 
+function tracesAt({ data, frames, script }, beat, isDone = true) {
+  const traces = [...data];
+  frames[beat].traces.forEach((index, place) => {
+    const change = frames[isDone || script.early.includes(index) ? beat : beat - 1].data[place];
+    traces[index] = { ...traces[index], ...change, marker: { ...traces[index].marker, ...change.marker } };
+  });
+  return traces;
+}
+
+// A slide holds no HTML, so there the listing is written into the figure.
+function withListing(figure, beat) {
+  const { box, listings, beats } = figure.script, { listing, numbers, lit } = beats[beat], { title, rules } = listings[listing];
+  const note = (text, row, side) => ({
+    ...{ text, showarrow: false, xref: "paper", yref: "paper", x: box[2 * side], xanchor: side ? "right" : "left", yanchor: "top" },
+    ...{ y: box[3] - (row * (box[3] - box[1])) / 10, font: { size: 12, color: row - 1 === lit.at(-1) ? "#d55e00" : undefined } },
+  });
+  const notes = box ? [[`<b>${title}</b>`, ...rules], ["", ...numbers]].flatMap((texts, side) => texts.map((text, row) => note(text || " ", row, side))) : [];
+  return { data: tracesAt(figure, beat), layout: { ...figure.layout, annotations: [...(figure.layout.annotations ?? []), ...notes] } };
+}
+
+// At most so many beats, evenly in time. Each lasts as long as those that it stands for.
+function cut(beats, most) {
+  const gap = beats.length > most ? beats.reduce((sum, { seconds }) => sum + seconds, 0) / (most - 2) : 0, shown = [];
+  beats.forEach(({ seconds }, at) =>
+    !at || at === beats.length - 1 || shown.at(-1).seconds >= gap ? shown.push({ at, seconds }) : (shown.at(-1).seconds += seconds),
+  );
+  return shown;
+}
+
 export function player(root, message) {
   let data, script, beat = 0, line = Infinity, playing, drawn, listed;
   const button = (name, onclick) => element("button", { type: "button", onclick }, name);
@@ -49,13 +78,15 @@ export function player(root, message) {
     // Until the last line the picture is that of the beat before, with the new choice marked on it.
     const isDone = line === lit.length - 1 || !beat || !script.early.length, state = `${beat} ${isDone}`;
     if (drawn === (drawn = state)) return;
-    const { frames, layout } = data.figure, traces = [...data.figure.data];
-    frames[beat].traces.forEach((index, place) => {
-      const change = frames[isDone || script.early.includes(index) ? beat : beat - 1].data[place];
-      traces[index] = { ...traces[index], ...change, marker: { ...traces[index].marker, ...change.marker } };
-    });
-    picture.show({ data: traces, layout }, { fills: data.fills, uploads: data.uploads });
+    picture.show({ data: tracesAt(data.figure, beat, isDone), layout: data.figure.layout }, data);
   }
+
+  const still = picture.still, stillAt = (figure, at) => ({ ...still(withListing(figure, at)), caption: figure.script.beats[at].caption });
+  picture.still = () => stillAt(data.figure, beat);
+  picture.film = (most) => {
+    const { figure } = data;
+    return cut(figure.script.beats, most).map(({ at, seconds }) => ({ still: () => stillAt(figure, at), seconds }));
+  };
 
   function seek(to, at = Infinity) {
     pause();

@@ -8,13 +8,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.image_set import ImageSet
+from hyperclust.display import counted
 from hyperclust.io.columns import PointTable
 from hyperclust.io.image_sets import read_images, to_zip
 from hyperclust.io.images import IMAGE_SUFFIXES
 from hyperclust.ui import controls, frame, settings, uploads
 from hyperclust.ui.datasets import Dataset
 from hyperclust.ui.parameters import Knobs
-from hyperclust.ui.state import counted, mark_heavy, plain, remember, surface
+from hyperclust.ui.state import mark_heavy, plain, remember, surface
 
 MAX_DIMENSION = 5
 MAX_LIVE_IMAGES = 150

@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from hyperclust import AffinityClustering
 from hyperclust.arrays import Indices
+from hyperclust.display import counted
 from hyperclust.errors import InputError
 from hyperclust.graphs import (
     CutClustering,
@@ -35,7 +36,7 @@ from hyperclust.ui.fitting import F_NOTE, measure, quality
 from hyperclust.ui.graphs.inputs import GraphInputs, MatrixInputs
 from hyperclust.ui.graphs.presets import CUTS, FLOW, METHODS, SUBMATRIX
 from hyperclust.ui.parameters import AutoSlider, epsilon_slider
-from hyperclust.ui.state import counted, plain, remember
+from hyperclust.ui.state import plain, remember
 from hyperclust.ui.view import Table, View, printed, script
 
 NAMES = (CUTS, SUBMATRIX, FLOW, METHODS)

@@ -33,4 +33,6 @@ def read(lesson: Lesson) -> float | str:
     if isinstance(control := lesson.control, Menu):
         return controls.choice(control.label, lesson.name, control.options, help=control.help)
     label, low, high, default, step, help = control
-    return controls.slider(label, lesson.name, low, high, default, step=step, help=help)
+    return controls.slider(
+        label, lesson.name, low, high, default, step=step, help=help, format=f"%.{control.digits}f"
+    )

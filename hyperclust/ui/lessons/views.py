@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import lru_cache, partial
-from pathlib import Path
 
 import streamlit as st
 from markdown_it import MarkdownIt
@@ -12,11 +11,10 @@ from hyperclust.lessons.exhibit import Exhibit
 from hyperclust.ui import frame, parts, settings, view
 from hyperclust.ui.charts import Chart, Pointer
 from hyperclust.ui.lessons import inputs
-from hyperclust.ui.state import surface
 from hyperclust.ui.view import View
 
 _MARKDOWN = MarkdownIt().enable("table")
-_PAGES = {"Lines": "pages/1_Lines.py", "Graphs": "pages/4_Graphs.py"}
+_PAGES = {"Lines": "pages/1_Lines.py", "Faces": "pages/2_Faces.py", "Graphs": "pages/4_Graphs.py"}
 
 
 @lru_cache(maxsize=200)
@@ -26,20 +24,18 @@ def _exhibit(experiment: Callable[..., Exhibit], value: float | str) -> Exhibit:
 
 
 @st.fragment
-def show(number: int, lesson: Lesson, texts: Path) -> None:
-    """Draw a lesson. Its control runs this alone.
-
-    Its text is a Markdown file: the claim as a heading, the prose, a rule, and what to try.
-    """
-    name = lesson.name
-    claim, _, text = (texts / f"{name}.md").read_text(encoding="utf-8").partition("\n")
-    prose, _, hint = text.partition("\n---\n")
+def show(number: int, lesson: Lesson) -> None:
+    """Draw a lesson. Its control runs this alone."""
+    name, text = lesson.name, lesson.text
     with st.container(key=f"lesson_{name}", gap="xsmall"):
-        st.header(f":gray[{number}] {claim.removeprefix('# ')}", anchor=name)
+        st.header(f":gray[{number}] {text.claim}", anchor=name)
         words, picture = st.columns([2, 3], gap="large")
-        words.container(key=f"prose_{name}").markdown(prose)
+        words.container(key=f"prose_{name}").markdown(text.prose)
+        with words.container(key=f"question_{name}", gap=None):
+            st.markdown(text.question)
+            st.expander("Answer").markdown(text.answer)
         with picture.container(border=True, gap="xsmall"):
-            value, exhibit, chart = frame.scoped(name, partial(_experiment, lesson, hint))
+            value, exhibit, chart = frame.scoped(name, partial(_experiment, lesson))
             with st.container(
                 horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
             ):
@@ -57,10 +53,9 @@ def show(number: int, lesson: Lesson, texts: Path) -> None:
                         view.offer(_record(lesson, value, exhibit, chart), [chart], f"lesson_{name}")
 
 
-def _experiment(lesson: Lesson, hint: str) -> tuple[float | str, Exhibit, Chart]:
+def _experiment(lesson: Lesson) -> tuple[float | str, Exhibit, Chart]:
     """The control, and what follows it. The reading stands above the figure, where both stay in view."""
     value = inputs.read(lesson)
-    surface().caption(hint)
     with frame.working("Working it out"):
         exhibit = _exhibit(lesson.experiment, value)
     parts.show("text", f"reading_{lesson.name}", {"html": _MARKDOWN.render(exhibit.reading)})

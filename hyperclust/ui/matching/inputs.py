@@ -117,7 +117,8 @@ def _from_images(transform: Transform) -> Pairing:
     curves = [side.outline for side in read if side.outline is not None]
     if len(curves) == 2:
         marks = landmarks(curves[0], _count("landmarks", LANDMARKS))
-        return _spelled_out(Side.of(marks, curves[0]), Side.of(landmarks_like(curves[1], marks), curves[1]))
+        sides = Side.of(marks, curves[0]), Side.of(landmarks_like(curves[1], marks), curves[1])
+        return _spelled_out(*sides, with_outlines=True)
     places = np.random.default_rng(0).random(_count("points", 20))
     return _distorted(Side.of(along(curves[0], places), curves[0]), transform)
 
@@ -174,10 +175,11 @@ def _distorted(source: Side, transform: Transform) -> Pairing:
     return replace(_spelled_out(source, Side.of(scene.target, _mapped(source.outline, scene))), scene=scene)
 
 
-def _spelled_out(source: Side, target: Side) -> Pairing:
+def _spelled_out(source: Side, target: Side, *, with_outlines: bool = False) -> Pairing:
     """The script holds the points themselves, since the two files may have one name."""
     sides = "\n".join(
-        f"{role} = Side(np.array({side.points.tolist()}), np.array({side.rows.tolist()}))"
+        f"{role} = Side(np.array({side.points.tolist()}), np.array({side.rows.tolist()})"
+        + (f", np.array({np.asarray(side.outline).tolist()}))" if with_outlines else ")")
         for role, side in zip(_ROLES, (source, target), strict=True)
     )
     return Pairing(

@@ -10,11 +10,13 @@ import streamlit as st
 
 from hyperclust.arrays import Floats
 from hyperclust.datasets.shapes import MatchingScene
+from hyperclust.display import counted
 from hyperclust.errors import InputError
-from hyperclust.io.contours import AS_CLOSE, outline_gap
-from hyperclust.io.pairs import Side, pairs_table
+from hyperclust.io.contours import AS_CLOSE
+from hyperclust.io.pairs import Side, pairs_table, silhouettes
 from hyperclust.io.writing import to_json
 from hyperclust.matching import Match, MatchingProblem
+from hyperclust.matching.silhouettes import outline_gap
 from hyperclust.methods import METHODS
 from hyperclust.plots.matching import match_figure, matrix_stage
 from hyperclust.plots.pictures import MAX_DOTS
@@ -24,7 +26,7 @@ from hyperclust.ui.charts import Chart
 from hyperclust.ui.comparison import chosen_methods
 from hyperclust.ui.fitting import F_NOTE
 from hyperclust.ui.matching.inputs import MatchingInputs, Pairing
-from hyperclust.ui.state import counted, remember
+from hyperclust.ui.state import remember
 from hyperclust.ui.view import File, View, printed, script
 
 # The ceiling is an assignment over every two pairs.
@@ -63,15 +65,20 @@ class _Posed:
 
 def _pose(inputs: MatchingInputs) -> _Posed:
     sets = inputs.sets
+    whole = None if sets.scene else silhouettes(sets.source, sets.target)
 
     def with_determinant(determinant: float | str, is_symmetric: bool = False) -> _Posed:
         code = (
             f"from hyperclust.matching import MatchingProblem\n{sets.code}\n"
             f"problem = MatchingProblem(source.points, target.points, transform={inputs.transform!r}, "
-            f"determinant={determinant!r})"
+            f"determinant={determinant!r}{', silhouettes=(source.outline, target.outline)' * bool(whole)})"
         )
         problem = MatchingProblem(
-            sets.source.points, sets.target.points, transform=inputs.transform, determinant=determinant
+            sets.source.points,
+            sets.target.points,
+            transform=inputs.transform,
+            determinant=determinant,
+            silhouettes=whole,
         )
         return _Posed(problem, code, is_symmetric)
 
@@ -202,9 +209,8 @@ def result(inputs: MatchingInputs) -> View:
         warnings.append(
             f"These pairs may well be chance: their significance is only {match.significance:.1f}."
         )
-    # Evenly spaced points on any two rounded outlines beat chance, so silhouettes are also compared whole.
-    if match.found and not scene and sets.source.outline is not None and sets.target.outline is not None:
-        gap = outline_gap(match.apply(sets.source.outline), sets.target.outline)
+    if match.found and not scene and (whole := silhouettes(sets.source, sets.target)):
+        gap = outline_gap(match.apply(whole[0]), whole[1])
         facts["Outlines apart"] = f"{gap:.1%}"
         if gap > FAR_APART:
             warnings.append(

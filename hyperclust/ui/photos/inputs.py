@@ -11,6 +11,7 @@ from hyperclust.affinities.registry import kind_of
 from hyperclust.clustering.outlines import SHORTEST_OUTLINE
 from hyperclust.datasets.photos import PAIRS, PHOTOS, example_pair, example_photo
 from hyperclust.datasets.views import TwoViewScene, make_motions, make_walls
+from hyperclust.display import counted
 from hyperclust.errors import InputError
 from hyperclust.io.edges import EDGE_SIDE, Edges, edge_points
 from hyperclust.io.features import FEATURE_SIDE, Features, find_features, match_features
@@ -19,7 +20,7 @@ from hyperclust.plots.photos import Backdrop, blank_views, photo_view
 from hyperclust.ui import controls, frame, settings, uploads
 from hyperclust.ui.datasets import Dataset, own_table
 from hyperclust.ui.parameters import Knobs, epsilon_slider, sigma_slider
-from hyperclust.ui.state import counted, mark_heavy, remember
+from hyperclust.ui.state import mark_heavy, remember
 
 _EXAMPLE_HELP = "The photographs are those that are installed with scikit-image."
 _UPLOAD_HELP = "JPEG, PNG and the like, straight from a phone."

@@ -20,7 +20,7 @@ from hyperclust.ui.charts import Chart, Pointer
 from hyperclust.ui.sensitivity.inputs import OWN, SweepInputs
 from hyperclust.ui.sensitivity.running import run_live
 from hyperclust.ui.state import plain
-from hyperclust.ui.view import View
+from hyperclust.ui.view import View, offer_slides
 
 _MEASURE_HELP = (
     r"$F = 2PR/(P+R)$ of each found cluster against its true one, averaged so that missed and spurious "
@@ -136,7 +136,9 @@ def _strip(inputs: SweepInputs, outcomes: Mapping[Key, RunOutcome], summary: pd.
         stop = stops.setdefault(caption, dict.fromkeys(plan.methods))
         stop[cell["method"]] = outcomes.get(plan.key(cell["method"], 0, cell))
     if stops:
-        Chart("strip", strip_figure(stops, stacked=frame.narrow()), toolbar=False).draw()
+        strip = Chart("strip", strip_figure(stops, stacked=frame.narrow()), toolbar=False)
+        strip.draw()
+        offer_slides([strip], "strip")
         st.caption(f"Drag the handle through the first trial's results. {plan.task.key}")
 
 

@@ -107,6 +107,10 @@ class LinkBackground(VertexBackground):
             for candidate in doubtful if held < constants.NEARLY * self._volume else ():
                 self.remove(candidate)
 
+    def strengths(self, clusters: list[Candidate]) -> list[Floats]:
+        """The share of a member's links that stay in its group, over the best member's."""
+        return [each.fit.clip(0) / (each.fit.clip(0).max() or 1) for each in clusters]
+
     def _outdoes_its_hyperedges(self, members: Indices) -> bool:
         """The subsets of one large hyperedge are one observation. So the hyperedges as given must vouch too.
 

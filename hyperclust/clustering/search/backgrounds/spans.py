@@ -151,10 +151,12 @@ class SpanBackground(SubspaceBackground):
             whole.merit = np.inf
             self.merge(whole)
         # Beside one person, strangers explain each other better than that person does, but far from as well.
-        slots = {each: np.unique(self._slots[each.members]) for each in self.found}
-        tightest = min(map(self._own_residual, slots.values()), default=0)
-        for each, own in slots.items():
-            is_loose = self._own_residual(own) > max(constants.NEAR * tightest, constants.DOUBT * constants.STRANGER)
+        held = {each: np.unique(self._slots[each.members]) for each in self.found}
+        tightest = min(map(self._own_residual, held.values()), default=0)
+        for each, own in held.items():
+            is_loose = self._own_residual(own) > max(
+                constants.NEAR * tightest, constants.DOUBT * constants.STRANGER
+            )
             # A few images of one person cannot explain each other well either.
             if is_loose and len(own) >= 2 * self.smallest and not self._is_set_apart(own):
                 self.remove(each)

@@ -203,7 +203,9 @@ class Reach:
                 np.clip(reaches, self.tolerance / constants.LOOSEST, self.tolerance * constants.SLACK),
                 -1,
             )
-        return np.where(distances <= reaches, self.labels[nearest], -1), -distances
+        return np.where(distances <= reaches, self.labels[nearest], -1), -np.log(
+            distances + self.radii[nearest] + 1e-300
+        )
 
     def __call__(self, rows: Floats) -> Indices:
         return self.claim(rows - self.origin)[0]

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 from scipy.spatial import KDTree
-from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
 
 from hyperclust.arrays import UNUSUAL_SEED, Floats, Indices
 from hyperclust.clustering.search import constants
@@ -19,19 +19,20 @@ class Neighbours:
     """Finds the nearest of some points."""
 
     def __init__(self, points: Floats) -> None:
-        is_wide = points.shape[1] > TREE_DIMENSIONS
-        self._index = (
-            NearestNeighbors(algorithm="brute").fit(points)
-            if is_wide
-            else KDTree(points, balanced_tree=False)
-        )
+        if points.shape[1] <= TREE_DIMENSIONS:
+            self._index = KDTree(points, balanced_tree=False)
+        else:
+            from sklearn.neighbors import NearestNeighbors  # It takes longer to load than a small fit does.
+
+            self._index = NearestNeighbors(algorithm="brute").fit(points)
 
     def of(self, rows: Floats, count: int) -> tuple[Floats, Indices]:
         """For each row, the distances to the `count` nearest and their positions, nearest first."""
         if isinstance(self._index, KDTree):
             distances, nearest = self._index.query(rows, count)
             return distances.reshape(-1, count), nearest.reshape(-1, count)
-        return self._index.kneighbors(rows, count)
+        with threadpool_limits(1, "openmp"):
+            return self._index.kneighbors(rows, count)
 
 
 @dataclass(frozen=True, eq=False)

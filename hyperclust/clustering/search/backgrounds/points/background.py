@@ -294,6 +294,19 @@ class PointBackground(Background):
         self._claims[cluster] = claim
         return cluster
 
+    def strengths(self, clusters: list[Candidate]) -> list[Floats]:
+        """The probability under the mixture, against the other clusters and the background."""
+        floors = (
+            self._claims[each].profile.log_background if each in self._claims else 0 for each in clusters
+        )
+        odds = [
+            np.exp(np.minimum(each.fit - floor, 300)) for each, floor in zip(clusters, floors, strict=True)
+        ]
+        total = np.ones(self.affinity.n_vertices)
+        for cluster, own in zip(clusters, odds, strict=True):
+            total[cluster.members] += own
+        return [own / total[cluster.members] for cluster, own in zip(clusters, odds, strict=True)]
+
     def predictor(self, clusters: list[Candidate]) -> Predictor:
         return LikeliestStructure(self.affinity, [self._claims.get(cluster) for cluster in clusters])
 

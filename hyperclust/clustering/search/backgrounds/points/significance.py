@@ -71,7 +71,7 @@ def _is_cloud(structure: Structure) -> bool:
         values = columns[np.ptp(columns, axis=1).argmax()]
         n = len(values)
         return n * log(
-            values.std() * sqrt(2 * pi * np.e) * (n - 1) / (np.ptp(values) * (n + 1) + 1e-300) + 1e-300
+            values.std() * sqrt(2 * pi * exp(1)) * (n - 1) / (np.ptp(values) * (n + 1) + 1e-300) + 1e-300
         )
 
     along, across = (

@@ -1,0 +1,13 @@
+from .faces import make_faces as make_faces
+from .graphs import classic_graph as classic_graph
+from .graphs import make_communities as make_communities
+from .photos import example_pair as example_pair
+from .photos import example_photo as example_photo
+from .points import labelled_scene as labelled_scene
+from .points import make_circles as make_circles
+from .points import make_lines as make_lines
+from .points import make_planes as make_planes
+from .points import make_scene as make_scene
+from .shapes import make_matching as make_matching
+from .views import make_motions as make_motions
+from .views import make_walls as make_walls
