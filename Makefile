@@ -2,13 +2,20 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint
+.PHONY: run test test-oldest lint
 
 run: $(VENV)/.installed
 	$(BIN)/streamlit run app.py
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+# The same tests, with every dependency at its declared minimum.
+test-oldest:
+	$(PYTHON) -m venv $(VENV)-oldest
+	sed -nE 's/^    "([a-z0-9-]+)(\[.*\])?>=(.*)",$$/\1==\3/p' pyproject.toml > $(VENV)-oldest/minimums.txt
+	$(VENV)-oldest/bin/python -m pip install -c $(VENV)-oldest/minimums.txt -e ".[dev]"
+	$(VENV)-oldest/bin/python -m pytest -n 2 --dist loadfile
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -147,8 +147,9 @@ class Visitor:
 
     def download(self, label: str, folder: Path) -> Path:
         """Click a download button and save the file in `folder` under its own name."""
+        buttons = self.page.locator("[data-testid=stDownloadButton], .saving")
         with self.page.expect_download() as started:
-            self.page.get_by_test_id("stDownloadButton").get_by_role("button", name=label).first.click()
+            buttons.get_by_role("button", name=label).first.click()
         path = folder / started.value.suggested_filename
         started.value.save_as(path)
         return path

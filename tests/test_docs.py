@@ -30,6 +30,7 @@ def blocks(language):
 
 
 COMMANDS = [line for block in blocks("sh") for line in block.splitlines() if line.startswith("hyperclust ")]
+COMMANDS = list(dict.fromkeys(line.partition("  #")[0].strip() for line in COMMANDS))
 
 
 @pytest.fixture(scope="module")
@@ -66,11 +67,11 @@ def test_python_examples_run(code):
 def test_commands_run(command, example_files, run_cli, monkeypatch):
     monkeypatch.chdir(example_files)
     arguments = shlex.split(command.partition(" > ")[0], comments=True)[1:]
-    # The server would not return, so only its options are checked; the browser tests start it.
-    status, output, _ = run_cli(*arguments, *["--help"] * (arguments[0] == "app"))
-    if "--output" in arguments:
-        written = Path(arguments[arguments.index("--output") + 1])
-        output = (written / "index.html" if written.is_dir() else written).read_bytes()
+    # The browser tests run the server and write the site, so here only their options are checked.
+    arguments += ["--help"] * (arguments[0] in ("app", "lessons"))
+    status, output, _ = run_cli(*arguments)
+    if "--output" in arguments and "--help" not in arguments:
+        output = Path(arguments[arguments.index("--output") + 1]).read_bytes()
     assert not status and len(output) > 100
 
 

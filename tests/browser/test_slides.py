@@ -7,32 +7,25 @@ from hyperclust import limits
 from hyperclust.plots.theme import PALETTE
 
 
-def saved(visitor, label, folder):
-    with visitor.page.expect_download() as started:
-        visitor.page.get_by_role("button", name=label, exact=True).first.click()
-    started.value.save_as(path := folder / started.value.suggested_filename)
-    return path
-
-
 def pixels_of(image, colour):
     return (abs(np.asarray(image.convert("RGB"), int) - ImageColor.getrgb(colour)).max(axis=2) < 25).sum()
 
 
 def test_charts_save_as_slides_and_an_ascent_as_an_animation(visit, tmp_path):
     visitor = visit("Lines")
-    slide = Image.open(saved(visitor, "PNG", tmp_path))
+    slide = Image.open(visitor.download("PNG", tmp_path))
     assert slide.size == (1920, 1080) and slide.convert("RGBA").getextrema()[3] == (255, 255)
     assert all(pixels_of(slide, colour) > 2_000 for colour in PALETTE[:3])
     assert not visitor.page.get_by_role("button", name="Animation").count()
 
     visitor.view("Comparison")
-    drawing = ElementTree.parse(saved(visitor, "SVG", tmp_path)).getroot()
+    drawing = ElementTree.parse(visitor.download("SVG", tmp_path)).getroot()
     assert (drawing.get("width"), drawing.get("height")) == ("1920", "1080")
     panels = visitor.page.locator(".panel strong").all_inner_texts()
     assert len(panels) == 5 and set(panels) <= set(drawing.itertext())
     assert len(drawing.findall("{*}svg")) == 5
 
-    film = Image.open(saved(visitor.view("Convergence"), "Animation", tmp_path))
+    film = Image.open(visitor.view("Convergence").download("Animation", tmp_path))
     assert (film.format, film.size, film.info["loop"]) == ("GIF", (1920, 1080), 0)
     assert 20 <= film.n_frames <= limits.ANIMATION_FRAMES
     assert 8_000 < sum(frame.info["duration"] for frame in ImageSequence.Iterator(film)) < 30_000

@@ -7,6 +7,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 from sklearn import datasets
+from sklearn.datasets import make_moons
 
 from benchmarks.blobs import scores
 from hyperclust import AffinityClustering, Hypergraph, InputError, sparse_cut_clustering
@@ -390,3 +391,9 @@ def test_a_count_is_met_or_the_reason_given():
 def test_the_default_affinity_is_ahead_of_hdbscan():
     ours, theirs = np.transpose(list(scores(range(3)).values()))
     assert ours.mean() > 0.9 and (ours > theirs - 0.05).all()
+
+
+@pytest.mark.parametrize(("n", "noise"), [(200, 0.05), (400, 0.06)])
+def test_small_moons_are_parted_by_their_narrow_gap(n, noise):
+    drawn = [make_moons(n, noise=noise, random_state=seed) for seed in range(100, 110)]
+    assert np.mean([f_measure(truth, AffinityClustering().fit_predict(X)) for X, truth in drawn]) > 0.9

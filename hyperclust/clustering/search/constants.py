@@ -152,6 +152,9 @@ VALLEY, VALLEY_GROWTH = 1.0, 0.8
 # Up to so many dimensions any chance narrowing of a hill is a pass. So one that keeps this share of its
 # peak's height above the background must be so many errors deeper.
 FEW_DIMENSIONS, HIGH_PASS, NARROW_VALLEY = 3.0, 0.45, 2.5
+# Between hills of so many neighbourhoods, a gap with under this share of k² neighbours across it is so many
+# errors deeper for each factor e.
+BESIDE_A_GAP, FEW_ACROSS, GAP_DEPTH = 3.0, 0.125, 2.0
 # Hills of so many points are also compared along the line between them. Two normal laws pay so many nats,
 # and the dip between them must be this deep.
 COUNTED_POINTS, DIP_PRICE, DIP_CONTRAST = 15, 1.0, 2.2

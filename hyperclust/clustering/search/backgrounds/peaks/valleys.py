@@ -1,5 +1,6 @@
 """Each point climbs to a peak, and two peaks are joined unless the valley between them is significant."""
 
+from collections import Counter
 from dataclasses import dataclass
 from math import log, pi, sqrt
 
@@ -36,27 +37,48 @@ def hills(land: Landscape, bar: float) -> list[Hill]:
             joined[top] = top = joined[joined[top]]
         return found[top]
 
-    # A pair is judged at its highest saddle only.
-    parted: set[tuple[int, int]] = set()
-    for first, second, saddle in _saddles(land, peaks):
+    saddles = _saddles(land, peaks)
+    links = {top: Counter[int]() for top in found}
+    for first, second, _, count in saddles:
+        links[first][second] = links[second][first] = count
+    # A pair is judged at its highest saddle only, unless it has since come to touch far more widely.
+    parted: dict[tuple[int, int], int] = {}
+    for first, second, saddle, _ in saddles:
         low, high = sorted(
             (hill_of(first), hill_of(second)), key=lambda hill: (heights[hill.peak], hill.peak)
         )
-        if low is high or (low.peak, high.peak) in parted:
+        if low is high or (count := links[low.peak][high.peak]) <= parted.get((low.peak, high.peak), 0):
             continue
         depth = (heights[low.peak] - saddle) / (sqrt(2) * land.error)
         if not land.is_spacious and saddle - land.floor > constants.HIGH_PASS * (
             heights[low.peak] - land.floor
         ):
             depth -= constants.NARROW_VALLEY
-        if depth < bar:
+        narrowness = _narrowness(land, low, high, count)
+        if depth + narrowness < bar:
             depth = max(depth, _dip(land, low, high))
-        if depth >= bar:
-            parted.add((low.peak, high.peak))
-            low.depth, high.depth = min(low.depth, depth), min(high.depth, depth)
-        else:
-            high.members, joined[low.peak] = np.append(high.members, found.pop(low.peak).members), high.peak
+        if depth + narrowness >= bar:
+            parted[low.peak, high.peak] = 2 * count if depth < bar else land.neighbours.size
+            low.depth, high.depth = (min(hill.depth, depth + narrowness) for hill in (low, high))
+            continue
+        high.members, joined[low.peak] = np.append(high.members, found.pop(low.peak).members), high.peak
+        for other, count in links.pop(low.peak).items():
+            del links[other][low.peak]
+            if other != high.peak:
+                links[other][high.peak] = links[high.peak][other] = links[other][high.peak] + count
     return [part for hill in found.values() for part in _parts(land, hill, bar)]
+
+
+def _narrowness(land: Landscape, low: Hill, high: Hill, count: int) -> float:
+    """What it adds to a valley's depth that only `count` neighbours are had across it.
+
+    Heights are averages over k neighbours, so they hardly dip in a narrow gap. Even a thread of points has
+    about k²/4 neighbours across a cut.
+    """
+    k = land.neighbours.shape[1]
+    if land.is_spacious or min(len(low.members), len(high.members)) < constants.BESIDE_A_GAP * k:
+        return 0.0
+    return constants.GAP_DEPTH * max(log(constants.FEW_ACROSS * k * k / count), 0)
 
 
 def _parts(land: Landscape, hill: Hill, bar: float) -> list[Hill]:
@@ -103,15 +125,18 @@ def _peaks(land: Landscape) -> Indices:
     return peaks
 
 
-def _saddles(land: Landscape, peaks: Indices) -> list[tuple[int, int, float]]:
-    """Each two basins that touch, and the height of the best pass between them, highest first."""
+def _saddles(land: Landscape, peaks: Indices) -> list[tuple[int, int, float, int]]:
+    """Each two basins that touch, their best pass and the neighbours had across; the highest pass first."""
     rows, slots = np.nonzero(peaks[land.neighbours] != peaks[:, None])
     others = land.neighbours[rows, slots]
     passes = np.minimum(land.heights[rows], land.heights[others])
     pairs = np.sort([peaks[rows], peaks[others]], axis=0)
     order = np.argsort(-passes, kind="stable")
-    best = order[np.sort(np.unique((pairs[0] * len(peaks) + pairs[1])[order], return_index=True)[1])]
-    return list(zip(*pairs[:, best].tolist(), passes[best].tolist(), strict=True))
+    _, firsts, counts = np.unique(
+        (pairs[0] * len(peaks) + pairs[1])[order], return_index=True, return_counts=True
+    )
+    best, counts = order[np.sort(firsts)], counts[np.argsort(firsts)]
+    return list(zip(*pairs[:, best].tolist(), passes[best].tolist(), counts.tolist(), strict=True))
 
 
 def _dip(land: Landscape, low: Hill, high: Hill) -> float:
