@@ -71,6 +71,8 @@ class GeometricAffinity(ScaledAffinity):
     any_units: bool = False
     #: The widest residual worth examining, as a share of the data's radius.
     horizon: float = 0.4
+    #: If thick structures count too, the horizon of a last round among the points that thin ones leave.
+    far_horizon: float | None = None
     #: The size of an automatic core that is going to be grown: enough to fix the model, and quick.
     core_size: int = 20
     #: The most tuples tried in one round of the search.

@@ -1,12 +1,12 @@
 """Rows of a table, weighed by how nearly one linear law gives their last column from the others."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from hyperclust.affinities.geometric import GeometricAffinity, Sketch
-from hyperclust.affinities.kind import Kind, Scenes
+from hyperclust.affinities.kind import Kind, Scenes, with_times_as_seconds
 from hyperclust.arrays import Floats, Indices, vector_kernel
 from hyperclust.errors import InputError
 
@@ -14,6 +14,10 @@ from hyperclust.errors import InputError
 RIDGE = 1e-12
 # Up to this order every hyperedge of a working set is weighed.
 EXACT_ORDER = 4
+# A coefficient must rest on so many members.
+RARE = 6
+# However thick it looks, a law counts if its noise times this is under the spread of its predictions.
+EXPLAINING = 0.55
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +45,14 @@ class Law:
         )
         return f"{self.response} = {self.intercept:.4g}{''.join(terms)}"
 
-    def predict(self, predictors: Floats) -> Floats:
-        """The response for each row of predictors, given in the order of `coefficients`."""
-        return np.asarray(predictors) @ list(self.coefficients.values()) + self.intercept
+    def predict(self, predictors: Any) -> Floats:
+        """Each row's response. Predictors go by name in a DataFrame, or as `coefficients` are ordered."""
+        names = list(self.coefficients)
+        is_named = set(names) <= set(getattr(predictors, "columns", ()))
+        rows = np.asarray(with_times_as_seconds(predictors[names] if is_named else predictors), float)
+        if rows.shape[-1:] != (len(names),):
+            raise InputError(f"The predictors are {', '.join(names)}; got a table of shape {rows.shape}.")
+        return rows @ list(self.coefficients.values()) + self.intercept
 
     def sketch(self) -> Sketch | None:
         """A segment for one predictor, and a rectangle for two."""
@@ -73,7 +82,7 @@ class RegressionAffinity(GeometricAffinity):
     order, dimension = 3, 1
     any_units, measured = True, slice(-1, None)
     horizon, faint, slenderness = 0.25, 0.05, 8.0
-    budget = 60_000
+    far_horizon, budget = 1.2, 60_000
 
     def __init__(self, points: Floats) -> None:
         if (width := points.shape[1]) < 2:
@@ -105,7 +114,7 @@ class RegressionAffinity(GeometricAffinity):
         return _squared_residuals(np.ascontiguousarray(models), columns)
 
     def fit(self, columns: Floats, weights: Floats) -> Floats:
-        return _least_squares(columns[None], weights[None])[0][0]
+        return _least_squares(_without_rare_levels(columns)[None], weights[None])[0][0]
 
     def refit_each(self, models: Floats, columns: Floats, weights: Floats) -> Floats:
         return _least_squares(columns, weights)[0]
@@ -117,9 +126,13 @@ class RegressionAffinity(GeometricAffinity):
         rise, slope = np.einsum("a,ai->i", model[:-1], columns[:-1]), np.linalg.norm(model[:-1])
         return (rise / slope if slope else columns[0].copy())[None], (columns[-1] - rise - model[-1])[None]
 
+    def thickness(self, model: Floats, members: Floats, length: float, noise: float) -> float:
+        rise = np.einsum("a,ai->i", model[:-1], members[:-1]).std() if members.size else 0.0
+        return min(super().thickness(model, members, length, noise), EXPLAINING * noise / (rise + 1e-300))
+
     def describe(self, model: Floats, members: Floats) -> Law:
         *names, response = self.names or [*(f"x{place}" for place in range(1, len(members))), "y"]
-        n = members.shape[1]
+        n, members = members.shape[1], _without_rare_levels(members)
         model, centre, inverse = (each[0] for each in _least_squares(members[None], np.ones((1, n))))
         spreads, centre = members[:-1].var(axis=1), centre + self.origin[:-1]
         is_free = (spreads > 0) & (inverse.diagonal() * spreads * n < 0.01 / RIDGE)
@@ -136,12 +149,21 @@ class RegressionAffinity(GeometricAffinity):
             dict(zip(names, model[:-1].tolist(), strict=True)),
             float(model[-1] + self.origin[-1] - model[:-1] @ self.origin[:-1]),
             dict(zip(names, errors.tolist(), strict=True)),
-            float(np.sqrt(variance * (1 / n + abs(centre @ inverse @ centre)))),
+            float(np.sqrt(variance * (1 / n + abs(centre @ inverse @ centre))))
+            if (is_free | (spreads == 0)).all()
+            else np.inf,
             {
                 name: (float(values.min()), float(values.max()))
                 for name, values in zip(names, predictors, strict=True)
             },
         )
+
+
+def _without_rare_levels(columns: Floats) -> Floats:
+    """A predictor that only a few members vary is made constant: its coefficient would just fit them in."""
+    usual = np.median(columns[:-1, :: 1 + columns.shape[1] // 25][:, :25], axis=1, keepdims=True)
+    is_rare = (columns[:-1] != usual).sum(axis=1, keepdims=True) < min(RARE, columns.shape[1] / 8)
+    return np.vstack([np.where(is_rare, usual, columns[:-1]), columns[-1:]]) if is_rare.any() else columns
 
 
 def _least_squares(columns: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:

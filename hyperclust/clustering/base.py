@@ -124,12 +124,20 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
         return affinity, selection
 
     def _check_rows(self, X: object, reset: bool = True) -> Floats:
+        if isinstance(X, pd.DataFrame) and any(isinstance(name, str) for name in X.columns):
+            X = X.rename(columns=str)  # scikit-learn refuses a mix of names and numbers.
         try:
             rows = validate_data(
                 self, with_times_as_seconds(X), reset=reset, dtype=np.float64, ensure_all_finite=False
             )
         except ValueError as error:
-            raise InputError(f"The data must be a table of numbers, one point a row. {error}") from None
+            texts = (
+                X.select_dtypes(["object", "string"]).columns.tolist() if isinstance(X, pd.DataFrame) else []
+            )
+            advice = f" Leave out {texts}, or code them as 0 and 1." * bool(texts)
+            raise InputError(
+                f"The data must be a table of numbers, one point a row. {error}.{advice}"
+            ) from None
         return checked_rows(rows[:, self._column_order()], gaps=True)
 
     def _column_order(self) -> slice | list[int]:

@@ -23,7 +23,7 @@ from hyperclust.matching.candidates import checked_candidates, first_rows, is_am
 from hyperclust.matching.growth import Alignment, Sides, Transform, grow
 from hyperclust.matching.match import Match
 from hyperclust.matching.points import MIN_POINTS, PointSet, far_apart, homogeneous
-from hyperclust.matching.search import search
+from hyperclust.matching.search import SURE, search
 from hyperclust.matching.silhouettes import are_one_figure
 from hyperclust.parameters import Seed, boolean, generator, number_or_auto
 from hyperclust.solver.ascent import Maximum, ascend
@@ -134,7 +134,13 @@ class MatchingProblem:
         """The best pairs that the search finds, significant or not. Whatever is "auto" is read from them."""
         given = self._given_determinant
         rng = np.random.default_rng(self.random_state)
-        return search(self.sides, None if given is None else given * self._whitening, rng)
+        found = search(self.sides, None if given is None else given * self._whitening, rng)
+        if self._is_affine or self.candidates is not None or not (found and 0 < found.significance < SURE):
+            return found
+        # Part of any set lies near its own mirror image, which beats chance and is no match.
+        mirrored = PointSet(self.target.given * [-1, 1, 1][: self.target.dimension], "target", True)
+        rival = search(Sides(self.source, mirrored, None, self.sides.transform), None, rng)
+        return None if rival and rival.significance > found.significance + SURE else found
 
     def refined(self, sigma: float | str = "auto", epsilon: float | str = "auto") -> Match:
         """Ascend from the pairs that the search found, and grow the maximizer."""

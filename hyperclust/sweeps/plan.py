@@ -13,6 +13,7 @@ from hyperclust.errors import InputError, TooLargeError
 from hyperclust.methods import METHODS
 from hyperclust.parameters import boolean
 from hyperclust.sweeps.parameters import Given, Value, checked_values
+from hyperclust.sweeps.results import SweepResults
 from hyperclust.sweeps.tasks import TASKS, OwnData, Run, RunOutcome, Task
 
 #: A method, a trial, and a value for each parameter in the task's order.
@@ -56,7 +57,7 @@ class Plan:
             for key in keys
         }
 
-    def table(self, outcomes: Mapping[Key, RunOutcome]) -> pd.DataFrame:
+    def table(self, outcomes: Mapping[Key, RunOutcome]) -> SweepResults:
         """One row for each method, trial and cell that has an outcome."""
         rows = [
             {
@@ -72,7 +73,7 @@ class Plan:
         ]
         used = {"sigma_used": float, "epsilon_used": float}
         columns = ["method", *self.values, "trial", "seed", *self.task.measures, *used, "note"]
-        return pd.DataFrame(rows, columns=columns).astype(used)
+        return SweepResults(pd.DataFrame(rows, columns=columns).astype(used))
 
     def finished_rows(self, outcomes: Mapping[Key, RunOutcome]) -> list[int]:
         """Where the rows of `table(outcomes)` stand in the table of the whole sweep."""

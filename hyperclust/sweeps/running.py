@@ -84,7 +84,7 @@ def run_plan(plan: Plan, n_jobs: int | None, progress: Progress | bool | None) -
     table = plan.table(outcomes)
     if (table["note"] != "").all():
         raise InputError(table["note"].iloc[0])
-    return SweepResults(table)
+    return table
 
 
 def stream(

@@ -9,9 +9,11 @@ from warnings import catch_warnings
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hyperclust.affinities.kind import checked_rows
 from hyperclust.affinities.registry import AffinityLike, generated, kind_of
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.base import AffinityEstimator
+from hyperclust.clustering.rows import complete
 from hyperclust.datasets.faces import make_faces
 from hyperclust.datasets.points import make_scene
 from hyperclust.datasets.shapes import make_matching
@@ -193,24 +195,21 @@ class OwnData(Task):
         n_clusters: int | None = None,
     ) -> None:
         self.affinity, self.n_clusters = affinity, n_clusters
-        try:
-            self.rows = np.asarray(rows, np.float64)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"The data must be a table of numbers, one point a row: {error}.") from None
-        if self.rows.ndim != 2 or not self.rows.size or not np.isfinite(self.rows).all():
-            raise InputError(f"The data must be a table of finite numbers; got shape {self.rows.shape}.")
+        rows = checked_rows(rows, gaps=True)
         if not kind_of(self.affinity).takes_rows:
             raise InputError("A sweep draws subsets of the rows, so it needs an affinity that takes rows.")
-        n = len(self.rows)
-        self.truth = None if truth is None else np.asarray(truth)
-        if self.truth is not None and np.shape(self.truth) != (n,):
-            raise InputError(f"truth must hold one label for each of the {n} rows.")
+        if truth is not None and np.shape(truth) != (len(rows),):
+            raise InputError(f"truth must hold one label for each of the {len(rows)} rows.")
+        if not (is_complete := complete(rows, kind_of(affinity))).any():
+            raise InputError("Every row has a missing value (NaN).")
+        self.rows, n = rows[is_complete], int(is_complete.sum())
+        self.truth = None if truth is None else np.asarray(truth)[is_complete]
         self.positions = np.column_stack([self.rows[:, :2], np.arange(n)])[:, :2]
         self.methods = tuple(
             key for key, method in METHODS.items() if self.n_clusters or not method.needs_count
         )
         self.measures = ("stability", "clusters") if self.truth is None else ("f", "stability", "clusters")
-        spread = np.ptp(np.quantile(self.rows, [0.05, 0.95], axis=0), axis=0).max() or 1.0
+        spread = np.ptp(np.nanquantile(self.rows, [0.05, 0.95], axis=0), axis=0).max() or 1.0
         scale = 1.0 if kind_of(self.affinity).data == "directions" else float(f"{spread:.1g}")
         self.parameters = {
             "sigma": Parameter("auto", Span(scale / 1000, scale / 10, 7)),

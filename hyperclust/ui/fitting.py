@@ -196,9 +196,7 @@ def _clusters_table(model: AffinityClustering) -> pd.DataFrame:
         for label, cluster in enumerate(model.clusters_)
     ]
     return (
-        pd.DataFrame(rows)
-        .dropna(how="all", axis=1)
-        .join(models_table(model.clusters_), suffixes=("", " of model"))
+        pd.DataFrame(rows).dropna(how="all", axis=1).join(models_table(model.clusters_), rsuffix=" of model")
     )
 
 

@@ -149,3 +149,36 @@ def test_tracks_may_have_gaps(run_cli, tmp_path):
 def test_real_videos(data_dir):
     found = errors(list(sequences(data_dir))[::5])
     assert np.median(found) < 1 and found.mean() < 8
+
+
+@pytest.mark.parametrize(("n", "noise"), [(100, 2), (100, 3), (1_000, 3)])
+def test_an_ordinary_noisy_law_is_one_law(n, noise):
+    rng = np.random.default_rng(n + noise)
+    x = rng.uniform(0, 10, n)
+    (law,) = (
+        AffinityClustering("regression").fit(np.column_stack([x, 2 * x + rng.normal(0, noise, n)])).clusters_
+    )
+    assert len(law.members) > 0.9 * n and law.model.coefficients["x1"] == pytest.approx(2, abs=0.3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_predictor_that_is_constant_within_a_law_gets_no_coefficient_from_outliers(seed):
+    rng, group = np.random.default_rng(seed), np.repeat([1, 0, 0], [80, 80, 40])
+    x = rng.uniform(0, 10, 200)
+    y = np.append(
+        (np.where(group, 2 * x + 1, 20 - x) + rng.normal(0, 0.1, 200))[:160], rng.uniform(0, 22, 40)
+    )
+    table = pd.DataFrame({"x": x, "group": group, "y": y})
+    laws = [cluster.model for cluster in AffinityClustering("regression").fit(table).clusters_]
+    assert sorted(law.intercept for law in laws) == pytest.approx([1, 20], abs=1)
+    assert np.array_equal(
+        laws[0].predict(table[["y", "group", "x"]]), laws[0].predict(table.to_numpy()[:, :2])
+    )
+
+
+def test_two_flat_things_that_slide_are_two_bodies():
+    rng, steps = np.random.default_rng(0), np.arange(15)[:, None]
+    parts = [rng.normal(at, 40, (60, 1, 2)) + steps * way for at, way in ((100, [4, 0]), (250, [0, 4]))]
+    tracks = np.vstack(parts).reshape(120, 30) + rng.normal(0, 0.4, (120, 30))
+    assert f_measure(np.repeat([0, 1], 60), AffinityClustering("motion").fit_predict(tracks)) == 1
+    assert len(AffinityClustering("motion").fit(tracks[:60]).clusters_) == 1

@@ -32,7 +32,7 @@ def test_part_of_a_set_among_clutter(size, transform, scale):
 def test_a_rigid_map_neither_mirrors_nor_scales():
     source = np.random.default_rng(0).random((25, 3))
     # Points near one plane are their own mirror image.
-    assert len(match_points(source, source * [1, 1, -1], transform="rigid").pairs) < len(source) / 2
+    assert not match_points(source, source * [1, 1, -1], transform="rigid").found
     assert not match_points(source, 2 * source, transform="rigid").found
     with pytest.raises(InputError, match="rigid"):
         match_points(source, source)

@@ -134,7 +134,7 @@ def test_a_refused_cell_is_noted_and_the_rest_are_run():
         ({"task": "matching", "methods": ["averaging"]}, "Choose methods"),
         ({"trials": 0}, "trials"),
         ({"epsilon": 1 / 500, "methods": "affinity"}, "infeasible"),
-        ({"task": [[0, np.nan]]}, "finite"),
+        ({"task": [[0, np.nan]]}, "missing value"),
     ],
 )
 def test_bad_arguments_are_named(arguments, message):

@@ -33,7 +33,9 @@ def test_a_preview_is_what_the_script_then_shows(visit, caplog, link, key, value
     assert not caplog.records, "the preview called Streamlit"
     assert visitor.run().parts == before
     after = visitor.set(**{key: value}).parts
-    assert previewed["shown"] == {key: data for key, data in after.items() if key != "_page"}
+    assert previewed["shown"] == {
+        key: data for key, data in after.items() if not key.startswith(("_page", "_saving"))
+    }
     assert after != before and not previewed["refusal"]
 
 

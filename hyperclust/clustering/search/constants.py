@@ -25,6 +25,8 @@ EXTRA_STARTS = 200
 SEARCHED, FITTED = 2_000, 30_000
 # A round ends after so many rejected hypotheses, and the search after so many rounds.
 FAILURES, ROUNDS = 6, 40
+# Thick structures are sought if thin ones leave this share of the points.
+MOSTLY_LEFT = 0.45
 # Large data can hold faint structures, which one sample misses: a further try for each so many points.
 POINTS_PER_TRY, TRIES = 20_000, 4
 # One round computes at most so many residuals, and keeps those of so many models.
@@ -247,6 +249,8 @@ SIGNS_APART, APART, TWO_APART = (3.0, 1.0, 0.8, 1.6), 3.6, 2.8
 # Residuals are white if no direction has this multiple of what noise could give it. Then so many nats part
 # bodies.
 WHITE, CLEARLY_APART = 1.3, 0.15
+# Two parallel planes of tracks are two bodies if one plane for both is worse by so many nats.
+SLIDING = 3.0
 
 # ---- Links
 

@@ -190,7 +190,14 @@ def _apartness(columns: Floats, likeness: Floats, first: Indices, second: Indice
     sizes = np.array([small.shape[1], large.shape[1]])
     edges = own[:, :-3].mean(axis=1) * (1 + np.sqrt(len(own[0]) / (sizes - 4))) ** 2
     if (own[:, -4] < constants.WHITE * edges + floor).all():
-        return np.inf if together(3) > constants.CLEARLY_APART + (3 / (sizes - 4)).sum() else -np.inf
+        # Two flat things that slide past each other would also pass for one body with two depths.
+        sliding = log(
+            (abs(joint[:-2].sum()) + floor) / (abs(np.linalg.eigvalsh(sum(scatters))[:-2].sum()) + floor)
+        )
+        is_apart = (
+            together(3) > constants.CLEARLY_APART + (3 / (sizes - 4)).sum() or sliding > constants.SLIDING
+        )
+        return np.inf if is_apart else -np.inf
     within, across = (
         np.sqrt(likeness[np.ix_(first, first)].mean() * likeness[np.ix_(second, second)].mean()),
         likeness[np.ix_(first, second)].mean(),

@@ -89,6 +89,8 @@ class PointBackground(Background):
 
     def propose(self) -> Iterator[Iterable[Hypothesis]]:
         yield from self._rounds(self._first_round)
+        if self.affinity.far_horizon and self._mixture.unexplained().mean() > constants.MOSTLY_LEFT:
+            yield from self._rounds(self._among_unexplained(far=True), far=True)
         if len(self._distinct) > constants.SEARCHED:
             self._mixture = self._mixture.extended(self._distinct)
             self._mixture.refit()
@@ -130,7 +132,7 @@ class PointBackground(Background):
     def doubtful(self) -> Iterable[Hypothesis]:
         return self._hypotheses(self._among_unexplained(lenient=True))
 
-    def _rounds(self, models: Shortlist | None) -> Iterator[Iterable[Hypothesis]]:
+    def _rounds(self, models: Shortlist | None, far: bool = False) -> Iterator[Iterable[Hypothesis]]:
         """Rounds until one neither adds a structure nor sets a band aside."""
         for _ in range(constants.ROUNDS):
             before, n_set_aside = len(self.found), len(self._set_aside)
@@ -138,15 +140,15 @@ class PointBackground(Background):
             if (count := len(self.found)) <= before and len(self._set_aside) == n_set_aside:
                 return
             self.settings.progress(0.8 * count / (count + 8), f"Found {count} so far")
-            models = self._among_unexplained()
+            models = self._among_unexplained(far=far)
 
-    def _among_unexplained(self, lenient: bool = False) -> Shortlist | None:
+    def _among_unexplained(self, lenient: bool = False, far: bool = False) -> Shortlist | None:
         free = self._mixture.sample[self._mixture.unexplained()]
         for band in self._set_aside:
             free = free[_squared(self._working, band.model, free) > band.width**2]
         if len(free) > constants.SEARCHED:
             free = self.settings.rng.choice(free, constants.SEARCHED, replace=False)
-        return shortlist(self._working, free, self._least_noise, self.settings, lenient)
+        return shortlist(self._working, free, self._least_noise, self.settings, lenient, far=far)
 
     def _hypotheses(self, models: Shortlist | None) -> Iterator[Hypothesis]:
         """The best band among the points still free, again and again."""
