@@ -20,6 +20,8 @@ MatrixLike: TypeAlias = "ArrayLike | pd.DataFrame | sparse.sparray | sparse.spma
 
 # Sums of a billion such weights, times a count of vertices, stay finite.
 MAX_WEIGHT = 1e280
+# A dense matrix with more entries is made simple in place, and not by sorting its arcs.
+LARGE_DENSE = 40_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +157,15 @@ def from_matrix(
             "For a list of edges, use Hypergraph(edges)."
         )
     nodes = names or range(matrix.shape[0])
+    if (
+        not sparse.issparse(matrix)
+        and matrix.size > LARGE_DENSE
+        and 0 <= matrix.min() <= matrix.max() <= MAX_WEIGHT
+    ):
+        matrix, notes = _symmetric(matrix)
+        weights = matrix.data if weighted else np.ones(matrix.nnz)
+        degrees = matrix @ np.ones(len(nodes)) if weighted else np.diff(matrix.indptr).astype(float)
+        return Adjacency(nodes, matrix.indptr, matrix.indices, weights, degrees, notes)
     if getattr(matrix, "format", None) not in ("csr", "csc"):
         matrix = sparse.csr_array(matrix)
     values = matrix.data if matrix.dtype in (np.float64, np.int64) else matrix.data.astype(float)
@@ -170,6 +181,23 @@ def from_matrix(
     if weighted:
         return graph
     return replace(graph, weights=np.ones(len(graph.indices)), degrees=np.diff(graph.indptr).astype(float))
+
+
+def _symmetric(dense: Floats) -> tuple[sparse.csr_array, tuple[str, ...]]:
+    """What `from_pairs` makes of a dense matrix, with the notes that tell of a change."""
+    simple = np.maximum(dense, dense.T, dtype=float)
+    counts = {
+        "Loops left out": np.count_nonzero(dense.diagonal()),
+        "Edges listed with different weights, given the largest": np.count_nonzero(
+            (simple != dense) & (dense > 0)
+        ),
+    }
+    np.fill_diagonal(simple, 0)
+    is_edge = simple > 0
+    columns = np.broadcast_to(np.arange(len(dense), dtype=np.int32), dense.shape)[is_edge]
+    starts = np.append(0, np.count_nonzero(is_edge, axis=1).cumsum())
+    starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
+    return sparse.csr_array((simple[is_edge], columns, starts), shape=dense.shape), tally(counts)
 
 
 @vector_kernel

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hyperclust.affinities.adjacency import Adjacency
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.graphs import spectral
+from hyperclust.graphs.coarsening import Level
 
 VECTORS = 3
 # A cluster with more edges than this prefers an even cut to a sparser, lopsided one. Shaving small
@@ -38,9 +38,10 @@ class Cut(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """Vertices with their degree sum, the weight that leaves them, and cuts from even to sparse."""
+    """Vertices with their nodes' count and degree sum, the weight leaving, and cuts from even to sparse."""
 
     members: Indices
+    size: int
     volume: float
     boundary: float
     cuts: list[Cut]
@@ -50,11 +51,12 @@ class Piece:
 class CutFinder:
     """Examines clusters of one graph, each in time linear in its edges, apart from sorting."""
 
-    def __init__(self, graph: Adjacency) -> None:
-        self._starts, self._heads = graph.indptr.astype(np.int64), graph.indices.astype(np.uint32)
-        self._weights, self._degrees = graph.weights.astype(float), graph.degrees
-        self._numbers = np.full(len(graph.nodes), -1, np.int32)
-        self._noise = np.random.default_rng(0).standard_normal(len(graph.nodes))
+    def __init__(self, graph: Level, sizes: Indices | None = None) -> None:
+        """Where the vertices are groups, `sizes` says of how many nodes."""
+        self._starts, self._heads, self._weights, self._degrees, self._loops = graph
+        self._sizes = np.ones(len(self._degrees), np.int64) if sizes is None else sizes
+        self._numbers = np.full(len(self._degrees), -1, np.int32)
+        self._noise = np.random.default_rng(0).standard_normal(len(self._degrees))
 
     def whole(self) -> Piece:
         return self.examine(np.arange(len(self._degrees), dtype=np.int32))
@@ -64,7 +66,8 @@ class CutFinder:
         graph = spectral.Subgraph(*arrays, self._degrees[members])
         volume, large = float(graph.degrees.sum()), len(graph.heads) > 2 * LARGE
         cuts = self._cuts(graph, LARGE_BALANCES if large else SMALL_BALANCES) if len(members) > 1 else []
-        return Piece(members, volume, max(volume - graph.inner.sum(), 0.0), cuts, large)
+        boundary = max(volume - graph.inner.sum() - self._loops[members].sum(), 0.0)
+        return Piece(members, int(self._sizes[members].sum()), volume, boundary, cuts, large)
 
     def _cuts(self, graph: spectral.Subgraph, balances: tuple[float, ...]) -> list[Cut]:
         components, distances = spectral.explore(graph.starts, graph.heads, 0)

@@ -2,13 +2,14 @@
 
 import heapq
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, islice
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from hyperclust import limits
@@ -18,10 +19,14 @@ from hyperclust.arrays import Indices
 from hyperclust.display import counted, plotted
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.graphs.candidates import Cut, CutFinder, Piece, Sweep
+from hyperclust.graphs.coarsening import Level, coarsened
 from hyperclust.graphs.stopping import StoppingRule
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+# On "auto", a graph with more edges is cut between groups of its nodes.
+COARSENED_FROM = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +132,7 @@ def sparse_cut_clustering(
         limit = max((split.conductance for split in splits), default=0.0)
     else:
         limit = float(max_conductance)
-        finder = CutFinder(graph)
+        finder = CutFinder(Level.of(graph))
         steps = _recurse(finder, [(finder.whole(), None)], lambda cluster: _cut_within(cluster, limit))
         splits = [step.split for step in steps]
     cut_weight = float(sum(split.cut_weight for split in splits))
@@ -205,12 +210,28 @@ def _cut_within(cluster: Piece, limit: float) -> tuple[float, Cut] | None:
 
 def _explanatory_splits(graph: Adjacency) -> list[Split]:
     """In each piece, split in order of surprise, and keep as many splits as the stopping rule says."""
-    splits, components = _components(finder := CutFinder(graph))
-    matrix = graph.matrix
+    level, matrix = Level.of(graph), graph.matrix
+    groups: Indices = np.arange(len(graph.nodes))
+    if is_coarse := len(graph.weights) > 2 * COARSENED_FROM:
+        groups, level = coarsened(level)
+    holders = sparse.csr_array(
+        (np.ones(len(groups), bool), (groups, np.arange(len(groups)))),
+        shape=(len(level.degrees), len(groups)),
+    )
+
+    def nodes_of(vertices: Indices) -> Indices:
+        if not is_coarse:
+            return vertices
+        if len(vertices) == 1:
+            return holders.indices[holders.indptr[vertices[0]] : holders.indptr[vertices[0] + 1]]
+        return np.sort(holders[vertices].indices)
+
+    splits, components = _components(finder := CutFinder(level, np.diff(holders.indptr)))
     for whole, parent in components:
         # Fewer than four vertices cannot make two clusters that each hold an edge.
-        if len(whole.members) >= 4:
-            rule, made = StoppingRule(whole, matrix[whole.members].data if splits else graph.weights), []
+        if whole.size >= 4 and whole.cuts:
+            weights = matrix[nodes_of(whole.members)].data if splits else graph.weights
+            rule, made = StoppingRule(whole, weights), []
             for step in _recurse(
                 finder, [(whole, parent)], partial(_most_surprising, total=whole.volume), len(splits)
             ):
@@ -219,11 +240,11 @@ def _explanatory_splits(graph: Adjacency) -> list[Split]:
                 if rule.consider(len(made), step.priority):
                     break
             splits += made[: rule.best]
-    return splits
+    return [replace(split, part=nodes_of(split.part), rest=nodes_of(split.rest)) for split in splits]
 
 
 def _counted_splits(graph: Adjacency, wanted: int) -> list[Split]:
-    splits, components = _components(finder := CutFinder(graph))
+    splits, components = _components(finder := CutFinder(Level.of(graph)))
     if not len(components) <= wanted <= len(graph.nodes):
         raise InputError(
             f"There cannot be {wanted:,} clusters: the graph has {len(graph.nodes):,} nodes in "

@@ -29,7 +29,7 @@ class StoppingRule:
 
     def __init__(self, whole: Piece, weights: Floats) -> None:
         """For a connected graph, given the weight of each edge twice."""
-        self._size, self._volume = len(whole.members), whole.volume
+        self._size, self._volume = whole.size, whole.volume
         shares = weights / self._volume
         # Uneven weights carry the evidence of fewer edges (Kish's effective sample size).
         self._edges = 0.5 / float((shares**2).sum())
@@ -58,7 +58,7 @@ class StoppingRule:
         volume, boundary = cluster.volume / self._volume, cluster.boundary / self._volume
         self._leaving += sign * boundary
         self._chance += sign * volume**2
-        self._naming -= sign * self._size * _x_log(len(cluster.members) / self._size)
+        self._naming -= sign * self._size * _x_log(cluster.size / self._size)
         self._walking += sign * (_x_log(volume + boundary) - 2 * _x_log(boundary))
 
     def consider(self, splits: int, resolution: float) -> bool:

@@ -3,9 +3,12 @@ from itertools import combinations, permutations
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from sklearn.metrics.pairwise import rbf_kernel
 
+from benchmarks.corners import teams
 from hyperclust import AffinityClustering, Hypergraph
-from hyperclust.affinities.precomputed import ExplicitAffinity
+from hyperclust.affinities.precomputed import ExplicitAffinity, SpreadAffinity
 from hyperclust.datasets.graphs import make_communities
 from hyperclust.errors import TooLargeError
 from hyperclust.metrics import f_measure
@@ -76,9 +79,7 @@ def test_tiny_graphs_give_the_obvious_answer(graph, expected):
 
 def test_mixed_sizes_keep_degrees_and_are_reported():
     affinity = ExplicitAffinity(Hypergraph([(0, 1, 2), (0, 1, 2, 3, 4), (5,)], [1, 6, 2]))
-    assert np.bincount(affinity.edges.ravel(), affinity.edge_weights.repeat(3)) == pytest.approx(
-        [7, 7, 7, 6, 6]
-    )
+    assert np.add.reduceat(affinity.values, affinity.starts[:5]) == pytest.approx([7, 7, 7, 6, 6])
     assert len(affinity.notes) == 2
     with pytest.raises(TooLargeError, match="10,000 vertices"):
         ExplicitAffinity(Hypergraph([(0, 1), range(10_000)]))
@@ -107,3 +108,37 @@ def test_school_classes(data_dir):
     folder, name = data_dir / "hypergraphs", "contact-high-school-classes.txt"
     edges = [map(int, line.split(",")) for line in (folder / f"hyperedges-{name}").read_text().split()]
     assert f_measure(np.loadtxt(folder / f"node-labels-{name}", int), fit(Hypergraph(edges)).labels_) > 0.9
+
+
+@pytest.mark.parametrize("order", [3, 4])
+def test_hyperedges_kept_whole_give_the_sums_of_their_subsets(order):
+    rng = np.random.default_rng(order)
+    edges = [rng.choice(14, size, replace=False) for size in (order, 1, 5, 6, 9, 9, 11, 7)]
+    graph = Hypergraph(edges, np.append(rng.random(7), 0), nodes=range(15))
+    whole, listed, everyone = SpreadAffinity(graph), ExplicitAffinity(graph), np.arange(15)
+    tuples = np.array(list(combinations(range(15), order)))
+    assert whole.weights(tuples) == pytest.approx(listed.weights(tuples))
+    for size in (order - 1, order, 8):
+        support, x = rng.permutation(15)[:size], rng.dirichlet(np.ones(size))
+        assert whole.rewards(support, x, everyone) == pytest.approx(listed.rewards(support, x, everyone))
+        within, weights = whole.hyperedges(support)
+        assert weights == pytest.approx(listed.weights(support[within]))
+        assert len(within) == len(listed.hyperedges(support)[0])
+    for mine, theirs in zip(whole.incident(3, everyone[2:]), listed.incident(3, everyone[2:]), strict=True):
+        assert mine == pytest.approx(theirs)
+
+
+def test_groups_of_large_hyperedges_are_found_and_random_ones_give_none():
+    graph, truth = teams(0)
+    assert f_measure(truth, AffinityClustering("precomputed").fit_predict(graph)) > 0.97
+    rng = np.random.default_rng(0)
+    chance = Hypergraph([rng.choice(300, rng.integers(4, 32), replace=False) for _ in range(100)])
+    assert not AffinityClustering("precomputed").fit(chance).clusters_
+
+
+def test_a_large_kernel_matrix_is_read_as_its_sparse_form_is():
+    points = np.random.default_rng(0).normal(size=(600, 2)) + 9 * np.repeat(np.eye(3, 2), 200, axis=0)
+    matrix = rbf_kernel(points) * (1 + 1e-9 * np.tri(600))
+    dense, listed = (AffinityClustering("precomputed").fit(each) for each in (matrix, csr_array(matrix)))
+    assert np.array_equal(dense.labels_, listed.labels_) and set(dense.notes_) <= set(listed.notes_)
+    assert f_measure(np.arange(600) // 200, dense.labels_) > 0.97

@@ -1,6 +1,7 @@
 import networkx as nx
 import numpy as np
 import pytest
+from sklearn.metrics import normalized_mutual_info_score
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from benchmarks.graphs import labelled_graph
@@ -117,3 +118,17 @@ def test_a_bad_threshold_is_refused(limit):
 def test_reaches_leidens_nmi(data_dir, name, leiden):
     graph, truth = labelled_graph(data_dir, name)
     assert nmi(truth, sparse_cut_clustering(graph).labels) >= leiden
+
+
+@pytest.mark.parametrize("sizes", [[40] * 60, [1_200] * 2, [50] * 8 + [200] * 4 + [600] * 2], ids=len)
+def test_a_large_graph_is_cut_between_groups_and_its_splits_are_true(sizes, monkeypatch):
+    monkeypatch.setattr("hyperclust.graphs.cuts.COARSENED_FROM", 1_000)
+    chances = np.diag(14 / np.array(sizes)) + 0.001
+    graph = nx.stochastic_block_model(sizes, chances.tolist(), seed=1)
+    graph.add_nodes_from([2_400, 2_401])
+    found, truth = sparse_cut_clustering(graph), np.append(np.repeat(range(len(sizes)), sizes), [98, 99])
+    assert normalized_mutual_info_score(truth, found.labels) > 0.97
+    assert found.cut_weight == sum(found.labels[u] != found.labels[v] for u, v in graph.edges)
+    for split in found.splits[:8]:
+        part, rest = split.part.tolist(), split.rest.tolist()
+        assert (split.cut_weight, split.volume) == (nx.cut_size(graph, part, rest), nx.volume(graph, part))

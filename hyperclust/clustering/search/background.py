@@ -187,8 +187,8 @@ class Background(ABC):
 
     # Candidates that compete for their members have these further steps.
 
-    def refit(self) -> None:  # noqa: B027
-        """Fit the candidates against each other, and test them again."""
+    def refit(self, *, is_final: bool = False) -> None:  # noqa: B027
+        """Fit the candidates against each other, and test them again: those in doubt, or finally all."""
 
     def join(self) -> None:  # noqa: B027
         """Replace two candidates by one wherever they are pieces of one structure."""

@@ -80,6 +80,12 @@ SLIVERS = (-4.0, 5.0)
 FLARED_POINTS, FLARE_PRICE, NARROWEST = 40, 5.0, 0.08
 # The background is counted out to this share of a structure's length, and to so many times its noise.
 SIDEBAND, SIDEBAND_NOISES = 0.2, 4
+# A sideband needs only so many points, and so many for each member.
+SIDEBAND_POINTS, SIDEBAND_SIZES = 400, 4
+# A density so many nats under its own background is left out of the sums.
+NEGLIGIBLE = 6.0
+# A structure of this significance is tested again only when it has moved, and at the end.
+BEYOND_RIVALS = 10.0
 # The density along a model is estimated from so many members, with a kernel that holds so many of them,
 # and one in so many more.
 ANCHORS, KERNEL_MASS, KERNEL_SHARE = 200, 6, 25
@@ -256,8 +262,12 @@ SLIDING = 3.0
 
 # The greedy order is followed so far, and then four times as far while it may still pay, up to this.
 FIRST_ORDER, LONGEST_ORDER = 48, 3_072
-# A prior takes so many of a vertex's hyperedges, and a core is sought from so many members.
-PRIOR_EDGES, CORE_STARTS = 12, 20
+# A prior takes so many among so many of a vertex's hyperedges, and a core is sought from so many members.
+PRIOR_EDGES, PRIOR_CHOICES, CORE_STARTS = 12, 200, 20
+# Fruitless starts end once the mean degree, times their number, is this.
+PATIENT_LINKS = 12_000
+# So many weights are ranked exactly. More are binned, by so many bits.
+RANKED, LEVEL_BITS = 200_000, 16
 # A set of between these shares of the vertices lifts the mean that it is compared with, so its closure
 # may vouch for it, at this discount.
 HALF_A_GRAPH, CLOSURE_DISCOUNT = (0.2, 0.6), 0.8

@@ -95,7 +95,7 @@ def keep_significant(background: Background, bar: float) -> None:
     At a bar of 0, chance is expected to give fewer than one such cluster.
     """
     while True:
-        background.refit()
+        background.refit(is_final=bar >= 0)
         weakest = min(background.found, key=lambda candidate: candidate.standing, default=None)
         if weakest is None or weakest.standing >= bar:
             return

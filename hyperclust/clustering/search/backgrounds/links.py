@@ -6,7 +6,7 @@ from math import comb, log
 import numpy as np
 from scipy.special import gammaln, kl_div, logsumexp, rel_entr
 
-from hyperclust.affinities.precomputed import ExplicitAffinity
+from hyperclust.affinities.precomputed import ListedAffinity
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.search import constants
 from hyperclust.clustering.search.background import Candidate, Hypothesis, Settings
@@ -23,24 +23,24 @@ class LinkBackground(VertexBackground):
     join it to k − 1 members. Isolated vertices count for nothing.
     """
 
-    affinity: ExplicitAffinity
+    affinity: ListedAffinity
 
-    def __init__(self, affinity: ExplicitAffinity, settings: Settings) -> None:
+    def __init__(self, affinity: ListedAffinity, settings: Settings) -> None:
         super().__init__(affinity, settings)
-        self.smallest = self.order
-        self._size = int(np.count_nonzero(np.diff(affinity.starts)))
+        self._lists = lists = affinity.searched
+        self.smallest, self.order = affinity.order, lists.order
+        self._size = int(np.count_nonzero(np.diff(lists.starts)))
         n_tuples = float(max(1, comb(self._size, self.order)))
-        _, level, counts = np.unique(-affinity.edge_weights, return_inverse=True, return_counts=True)
-        values = -np.log((counts.cumsum() - counts / 2) / n_tuples)
+        level, entries = _levels(lists.values)
+        counts = entries / self.order
+        values = -np.log(np.maximum(counts.cumsum() - counts / 2, 0.5) / n_tuples)
         mean, square = counts @ values / n_tuples, counts @ values**2 / n_tuples
         # With variance equal to mean, sums of strengths can be read as Poisson counts.
         unit = max(square - mean**2, 0.05 * square) / mean if mean else 1.0
         values, self._mean = values / unit, mean / unit
         self._strengths = values[level]
-        self._graph = (affinity.starts, affinity.listed, affinity.edges, self._strengths)
-        self._degrees = np.bincount(
-            affinity.edges.ravel(), self._strengths.repeat(self.order), self.n
-        ).astype(float)
+        self._graph = (lists.starts, lists.others, self._strengths, (0,) * (self.order - 1))
+        self._degrees = link_kernels.links(*self._graph, np.arange(self.n))
         self._volume = float(self._degrees.sum())
         self._n_tuples, self._n_free, self._small = n_tuples, self._size, set[Candidate]()
         if mean:
@@ -52,27 +52,40 @@ class LinkBackground(VertexBackground):
         return np.lexsort((-self._degrees, -promise))[: np.count_nonzero(self._degrees)]
 
     def patience(self) -> float:
-        return constants.GRAPH_PATIENCE
+        """In a dense graph a start sees a large part of it, and costs as much."""
+        affordable = constants.PATIENT_LINKS * self._size / max(len(self._strengths), 1)
+        return min(constants.GRAPH_PATIENCE, max(affordable, constants.ALTERNATIONS))
+
+    @property
+    def climbs_hypotheses(self) -> bool:
+        return self._lists is self.affinity
 
     def within(self, candidate: Candidate, size: int) -> Iterator[Hypothesis]:
         """Its best members, then Algorithm 2 at each. A core is always a maximum over all the vertices."""
         if 2 * len(candidate.members) >= size:
-            yield Hypothesis(best := self.best_members(candidate, max(size, constants.GRAPH_PATIENCE)))
+            best = self.best_members(candidate, max(size, constants.GRAPH_PATIENCE))
+            # Subsets of large hyperedges grow as a high power of the prior.
+            yield Hypothesis(best if self.climbs_hypotheses else best[: max(size, constants.PRIOR_EDGES)])
             for vertex in best[: constants.CORE_STARTS].tolist():
                 yield Hypothesis(heaviest_prior(self.affinity, vertex, size, candidate.members))
 
     def inliers(self, vertex: int, size: int, allowed: Mask) -> Indices:
         """Algorithm 2, with ties between equal weights going to neighbours that are joined to each other."""
-        rows = self.affinity.touching(np.array([vertex]))
-        edges = self.affinity.edges[rows]
-        near, slots = np.unique(edges, return_inverse=True)
-        slots = slots.reshape(edges.shape)
-        cohesion = link_kernels.links(*self._graph, near)[near] * np.where(allowed[near], 1, 0.1)
-        ranked = edges[np.argsort(-self._strengths[rows] * cohesion[slots].sum(axis=1), kind="stable")]
+        entries = slice(*self._lists.starts[vertex : vertex + 2])
+        heaviest = np.argsort(-self._strengths[entries], kind="stable")[: max(size, constants.PRIOR_CHOICES)]
+        others, strengths = (
+            self._lists.others[entries][heaviest].astype(np.int64),
+            self._strengths[entries][heaviest],
+        )
+        near = np.union1d(others, [vertex])
+        cohesion = link_kernels.links(*self._graph, near) * np.where(allowed, 1, 0.1)
+        ranked = others[
+            np.argsort(-strengths * (cohesion[vertex] + cohesion[others].sum(axis=1)), kind="stable")
+        ]
         chosen = dict.fromkeys([vertex, *ranked[: max(size, constants.PRIOR_EDGES)].ravel().tolist()])
         if len(chosen) < size:
-            ranked = self._greedy(np.fromiter(chosen, np.int64), size)[0]
-            chosen = dict.fromkeys([*ranked.tolist(), *range(size)][: 2 * size])
+            grown = self._greedy(np.fromiter(chosen, np.int64), size)[0]
+            chosen = dict.fromkeys([*grown.tolist(), *range(size)][: 2 * size])
             return np.fromiter(chosen, np.int64)[:size]
         return np.fromiter(chosen, np.int64)
 
@@ -125,7 +138,17 @@ class LinkBackground(VertexBackground):
             weights @ each / np.mean(weights**2)
             for each in (np.maximum(overlaps - 1, 0), sizes * share - 1 + (1 - share) ** sizes)
         )
-        return bool(seen > expected and kl_div(seen, expected) > _log_comb(self._size, len(members)))
+        naming = _log_comb(self._size, len(members))
+        if seen > expected and kl_div(seen, expected) > naming:
+            return True
+        # Large hyperedges meet any set, so ask too whether many lie mostly inside it. The best one is free.
+        if not 0 < share < constants.NEARLY:
+            return False
+        inside = overlaps * log(constants.NEARLY / share) + (sizes - overlaps) * log(
+            (1 - constants.NEARLY) / (1 - share)
+        )
+        evidence = np.logaddexp(log(share) + inside, log(1 - share))[weights > 0]
+        return bool(evidence.sum() - evidence.max() > naming)
 
     def _greedy(self, seed: Indices, limit: int) -> tuple[Indices, Floats, Indices]:
         return link_kernels.greedy_order(*self._graph, self._degrees, self.free, seed, limit)
@@ -136,10 +159,15 @@ class LinkBackground(VertexBackground):
         if not 0 < n_free < 0.9 * self._n_free:
             return
         self._n_free = n_free
-        strengths = self._strengths[free[self.affinity.edges].any(axis=1)]
+        entries = np.arange(
+            0, len(self._strengths), step := 1 + 2 * (len(self._strengths) // constants.RANKED)
+        )
+        owners = self._lists.starts.searchsorted(entries, "right") - 1
+        strengths = self._strengths[entries[free[owners] | free[self._lists.others[entries]].any(axis=1)]]
         if len(strengths):
             n_tuples = self._n_tuples - comb(self._size - n_free, self.order)
-            self._background = _rate_function(strengths, np.full(len(strengths), 1 / n_tuples))
+            chance = min(step / self.order / n_tuples, 1 / len(strengths))
+            self._background = _rate_function(strengths, np.full(len(strengths), chance))
 
     def _best_prefix(self, seed: Indices) -> tuple[Indices, float, float] | None:
         """Add the best-linked vertex again and again, and cut where the evidence per member is highest."""
@@ -152,6 +180,9 @@ class LinkBackground(VertexBackground):
             significances, merits = self._assess(ranked, inner, counts)
             cut = int(merits.argmax())
             found = np.isfinite(merits[cut])
+            # An order that has run into known groups will not turn into a new one.
+            if not found and self.free[ranked].mean() < constants.LEAST_HELD:
+                break
             if len(ranked) < limit or limit == self._size or (found and 3 * cut < limit):
                 break
             length *= 4
@@ -198,7 +229,7 @@ class LinkBackground(VertexBackground):
             complete = counts >= constants.NEARLY * tuples
             if len(ranked) == self._size:
                 # All the vertices are one group only if they are all joined alike.
-                weights = self.affinity.edge_weights
+                weights = self._lists.values
                 complete[-1] = complete[-1] and 2 * weights.min() >= weights.max()
             counted |= (
                 complete & (sizes >= self.order + (self._size > 4 * self.order)) & (kept >= constants.NEARLY)
@@ -248,6 +279,16 @@ class LinkBackground(VertexBackground):
                 break
             members = settled
         return members
+
+
+def _levels(weights: Floats) -> tuple[Indices, Indices]:
+    """Each weight's level from the heaviest down, and the count at each. Of many, close ones are level."""
+    if len(weights) <= constants.RANKED:
+        return np.unique(-weights, return_inverse=True, return_counts=True)[1:]
+    # Positive floats order as their bits do.
+    levels = weights.max().view(np.int64) - weights.view(np.int64)
+    levels >>= max(int(levels.max()).bit_length() - constants.LEVEL_BITS, 0)
+    return levels, np.bincount(levels)
 
 
 def _log_comb(n: Indices | int, k: Indices | int) -> Floats:

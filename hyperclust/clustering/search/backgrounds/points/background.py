@@ -236,8 +236,8 @@ class PointBackground(Background):
     def remove(self, candidate: Candidate) -> None:
         self._mixture.remove(candidate)
 
-    def refit(self) -> None:
-        self._mixture.refit()
+    def refit(self, *, is_final: bool = False) -> None:
+        self._mixture.refit(is_final=is_final)
 
     def join(self) -> None:
         self._mixture.join()

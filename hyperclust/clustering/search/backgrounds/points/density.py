@@ -82,18 +82,6 @@ def log_along(across: Floats, presence: Floats, faint: float) -> Floats:
 
 
 @kernel
-def log_sums(table: Floats, own_row: int, near: Indices) -> Floats:
-    """Sum the densities whose logs are in the other rows of the table, at the near points."""
-    result = np.full(len(near), -np.inf)
-    for row in range(len(table)):
-        if row != own_row:
-            for i in range(len(near)):
-                high, low = max(result[i], table[row, near[i]]), min(result[i], table[row, near[i]])
-                result[i] = high + np.log1p(np.exp(low - high)) if low > high - 8 else high
-    return result
-
-
-@kernel
 def shares(log_own: Floats, log_rivals: Floats, log_background: float) -> tuple[Floats, Floats]:
     """The probability that each point is the structure's, and that it is background."""
     own, background = np.empty(len(log_own)), np.empty(len(log_own))

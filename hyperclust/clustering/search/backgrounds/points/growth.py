@@ -5,7 +5,7 @@ a density along the model, estimated from its members, and Student's law across 
 is one step of expectation-maximization.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from math import exp, isfinite, log, sqrt
 
@@ -18,6 +18,7 @@ from hyperclust.clustering.search.backgrounds.points import density
 from hyperclust.clustering.search.backgrounds.points.density import dot, log_ball, log_student_peak
 from hyperclust.clustering.search.backgrounds.points.extent import Extent, estimate_extent, find_ends, trimmed
 from hyperclust.clustering.search.backgrounds.points.flare import Flare, estimate_flare
+from hyperclust.clustering.search.backgrounds.points.rivalry import Rivals
 from hyperclust.clustering.search.backgrounds.points.similarity import Traits, pooled_noise
 
 
@@ -118,18 +119,6 @@ class Structure:
 
 
 @dataclass(frozen=True, eq=False)
-class Rivals:
-    """Structures' log densities over a sample, one a row, but for `own_row`; and their traits."""
-
-    table: Floats
-    traits: list[Traits] = field(default_factory=list)
-    own_row: int = -1
-
-    def log_density(self, near: Indices) -> Floats:
-        return density.log_sums(self.table, self.own_row, near)
-
-
-@dataclass(frozen=True, eq=False)
 class MixtureFit:
     """Fits structures to one sample of the vertices. None means that too little is left of one.
 
@@ -180,8 +169,12 @@ class MixtureFit:
             return None
 
         length = extent.measure ** (1 / dimension)
-        reach = max(constants.SIDEBAND * length, noise * (sqrt(codimension) + constants.SIDEBAND_NOISES))
-        near, squared = density.within(offsets, reach)
+        least_reach = noise * (sqrt(codimension) + constants.SIDEBAND_NOISES)
+        near, squared = density.within(offsets, reach := max(constants.SIDEBAND * length, least_reach))
+        # In a crowded scene a narrower sideband measures the background as well.
+        if len(near) > 2 * (enough := constants.SIDEBAND_POINTS + constants.SIDEBAND_SIZES * size):
+            reach = max(reach * (enough / len(near)) ** (1 / codimension), min(reach, 4 * least_reach))
+            near, squared = near[is_near := squared < reach**2], squared[is_near]
         presence = extent.presence(positions, near)
         log_peak = log(size / extent.measure) + log_student_peak(affinity.tail, codimension, noise)
         across = density.log_across(squared, log_peak, noise, affinity.tail, codimension)

@@ -7,7 +7,8 @@ import numpy as np
 
 from hyperclust.arrays import Floats
 from hyperclust.clustering.search import constants
-from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Rivals, Structure
+from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Structure
+from hyperclust.clustering.search.backgrounds.points.rivalry import Rivals
 from hyperclust.clustering.search.backgrounds.points.splitting import Splitter, warp_noise
 
 
@@ -43,7 +44,7 @@ def union(
     if not holds_second(model := affinity.fit(columns, ones), constants.JOINED_REACH):
         return None
     peers = others()
-    rivals = Rivals(peers.table)
+    rivals = replace(peers, traits=[])
     whole = em.weigh(model, members, ones, max(noises), rivals)
     for _ in range(3):
         whole = whole and em.refit(whole, rivals)

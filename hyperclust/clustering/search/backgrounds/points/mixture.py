@@ -12,8 +12,9 @@ from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.search import constants
 from hyperclust.clustering.search.background import Candidate
 from hyperclust.clustering.search.backgrounds.points import density
-from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Rivals, Structure
+from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Structure
 from hyperclust.clustering.search.backgrounds.points.joining import union
+from hyperclust.clustering.search.backgrounds.points.rivalry import Densities, Rivals
 from hyperclust.clustering.search.backgrounds.points.significance import significance
 from hyperclust.clustering.search.backgrounds.points.similarity import Traits, similarity
 from hyperclust.clustering.search.backgrounds.points.splitting import Parts
@@ -24,7 +25,7 @@ class Mixture:
     """Candidates with their fitted densities, on the points `sample`.
 
     Attributes:
-        found: The components, which the search shares. Row r of the table is the log density of the r-th.
+        found: The components, which the search shares.
         structures: The fit of each candidate, those not `found` included.
         wholes: For each part of a split, the candidate that was divided, and its noise.
     """
@@ -41,13 +42,12 @@ class Mixture:
         self.em = MixtureFit(
             self.affinity, self.sample, self.affinity.take(self.sample), self.least_noise, self.is_unscaled
         )
-        self._table = np.empty((0, len(self.sample)))
-        self._moving: set[Candidate] = set()
+        self._densities = Densities(len(self.sample))
+        self._moving, self._untested = set[Candidate](), set[Candidate]()
 
     def unexplained(self) -> Mask:
         """The points that no structure claims."""
-        backgrounds = np.array([self.structures[each].profile.log_background for each in self.found])
-        return np.asarray((self._table <= backgrounds[:, None]).all(axis=0))
+        return self._densities.unexplained
 
     def grow(self, model: Floats, width: float, among: Indices | None = None) -> Candidate | None:
         """Expectation-maximization from the unexplained points within `width` of a model, and the test."""
@@ -67,34 +67,37 @@ class Mixture:
                 break
         if structure is None:
             return None
-        self._test(candidate := self._candidate(structure), -1)
+        self._test(candidate := self._candidate(structure))
         return candidate
 
     def add(self, candidate: Candidate) -> None:
         self._unsettle_around(candidate)
         self._moving.add(candidate)
         self.found.append(candidate)
-        self._table = np.vstack([self._table, np.empty(len(self.sample))])
         self._update(candidate, self.structures[candidate])
 
     def remove(self, candidate: Candidate) -> None:
-        self._table = np.delete(self._table, self.found.index(candidate), axis=0)
+        self._densities.remove(candidate)
         self.found.remove(candidate)
         self._moving.discard(candidate)
         self._unsettle_around(candidate)
 
-    def refit(self) -> None:
-        """Refit against each other those that have not settled, and then test all."""
-        if self._moving:
+    def refit(self, *, is_final: bool = False) -> None:
+        """Refit against each other those that have not settled, and then test those that may have changed."""
+        if moved := set(self._moving):
             for _ in range(constants.ALTERNATIONS):
                 self._sweep()
-            for row, candidate in enumerate(self.found):
-                self._test(candidate, row)
+            self._untested.update(self.found)
             self._moving.clear()
+        for candidate in self.found:
+            is_due = is_final or candidate in moved or candidate.significance < constants.BEYOND_RIVALS
+            if is_due and candidate in self._untested:
+                self._test(candidate)
+                self._untested.remove(candidate)
 
     def divide(self, whole: Candidate, split: Parts) -> list[Candidate]:
         """Replace a candidate by its parts, and return them."""
-        rivals = self._rivals(self.found.index(whole))
+        rivals = self._rivals(whole)
         structures = [
             self.em.weigh(model, split.members, share, split.noise, rivals)
             for model, share in zip(split.models, split.shares, strict=True)
@@ -121,7 +124,7 @@ class Mixture:
         structures = self.structures
         for first, second in combinations(sorted(self.found, key=lambda each: -structures[each].size), 2):
             if first in self.found and second in self.found:
-                rivals = partial(self._rivals_of, first, second)
+                rivals = partial(self._rivals, first, second)
                 if whole := union(self.em, structures[first], structures[second], rivals):
                     self.remove(second)
                     self._update(first, whole)
@@ -152,21 +155,17 @@ class Mixture:
     def _is_spanned(self, structure: Structure) -> bool:
         return self.affinity.is_spanned(structure.profile.model, self.sample[structure.members])
 
-    def _rivals(self, own_row: int = -1) -> Rivals:
-        others = [self.structures[each].traits for row, each in enumerate(self.found) if row != own_row]
-        return Rivals(self._table, others, own_row)
+    def _rivals(self, *candidates: Candidate) -> Rivals:
+        return Rivals(self._densities, candidates, self.peers(*candidates))
 
-    def _rivals_of(self, *candidates: Candidate) -> Rivals:
-        return Rivals(self._table[[each not in candidates for each in self.found]], self.peers(*candidates))
-
-    def _test(self, candidate: Candidate, own_row: int) -> None:
+    def _test(self, candidate: Candidate) -> None:
         structure = self.structures[candidate]
         sure = [
             self.structures[each].traits
             for each in self.found
             if each is not candidate and each.standing > constants.SURE
         ]
-        candidate.significance = significance(self.em, structure, self._rivals(own_row))
+        candidate.significance = significance(self.em, structure, Rivals(self._densities, [candidate]))
         candidate.credit = constants.SIMILARITY_CREDIT * similarity(structure.traits, sure)
         # Parts that nearly coincide explain each other away, so a sound one answers for the whole.
         whole, noise = self.wholes.get(candidate, (candidate, 0.0))
@@ -175,10 +174,10 @@ class Mixture:
             candidate.significance, candidate.credit = whole.significance, whole.credit
 
     def _sweep(self) -> None:
-        for row, candidate in reversed(list(enumerate(self.found))):
+        for candidate in self.found[::-1]:
             if candidate in self._moving:
                 earlier = self.structures[candidate]
-                if structure := self.em.refit(earlier, self._rivals(row)):
+                if structure := self.em.refit(earlier, self._rivals(candidate)):
                     if _change(earlier, structure) < constants.SETTLED:
                         self._moving.remove(candidate)
                     self._update(candidate, structure)
@@ -186,15 +185,17 @@ class Mixture:
                     self.remove(candidate)
 
     def _update(self, candidate: Candidate, structure: Structure) -> None:
-        self.structures[candidate], row = structure, self._table[self.found.index(candidate)]
-        row[:] = -np.inf
-        row[structure.near] = structure.log_density
+        self.structures[candidate] = structure
+        self._densities.put(
+            candidate, structure.near, structure.log_density, structure.profile.log_background
+        )
 
     def _unsettle_around(self, candidate: Candidate) -> None:
         """Structures with many of its members in reach have a new rival, or have lost one."""
-        n_in_reach = np.isfinite(self._table[:, self.structures[candidate].members]).sum(axis=1)
-        for other, count in zip(self.found, n_in_reach, strict=True):
-            if count >= 0.03 * len(self.structures[other].near):
+        is_member = np.zeros(len(self.sample), bool)
+        is_member[self.structures[candidate].members] = True
+        for other in self.found:
+            if np.count_nonzero(is_member[near := self.structures[other].near]) >= 0.03 * len(near):
                 self._moving.add(other)
 
 

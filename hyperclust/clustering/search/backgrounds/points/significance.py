@@ -7,7 +7,8 @@ import numpy as np
 from hyperclust.arrays import Floats, Indices, kernel
 from hyperclust.clustering.search import constants
 from hyperclust.clustering.search.backgrounds.points import density
-from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Rivals, Structure
+from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Structure
+from hyperclust.clustering.search.backgrounds.points.rivalry import Rivals
 
 
 def significance(em: MixtureFit, structure: Structure, rivals: Rivals) -> float:
