@@ -15,7 +15,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
 from benchmarks.driver import serve, server_process
-from benchmarks.report import heading, row
+from benchmarks.report import heading, row, timed
 from hyperclust import AffinityClustering
 from hyperclust.datasets.points import make_lines
 
@@ -103,6 +103,21 @@ def class_at_once(address: str, size: int) -> int:
     return right
 
 
+def slowest(address: str, size: int, seeds: int, is_released: bool) -> float:
+    """Seconds until the last of a class on Lines has its chart, when all move a slider at once."""
+    together = Barrier(size)
+
+    def visit(seat: int) -> float:
+        with seated(address, f"Lines?seed={seat % seeds}") as pupil:
+            together.wait(600)
+            took = timed(pupil.run if is_released else pupil.preview, "outliers", 70 + 10 * is_released)[1]
+            together.wait(600)
+        return took
+
+    with ThreadPoolExecutor(size) as pool:
+        return max(pool.map(visit, range(size)))
+
+
 def memory_over(address: str, reruns: int) -> None:
     """Each update is a preview and a rerun, at a value that is new, so nothing comes from a cache."""
     server = server_process()
@@ -116,7 +131,7 @@ def memory_over(address: str, reruns: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--visitors", type=int, default=20)
+    parser.add_argument("--visitors", type=int, default=60)
     parser.add_argument("--reruns", type=int, default=2000)
     options = parser.parse_args()
     heading("Measure", "Result")
@@ -126,6 +141,12 @@ def main() -> None:
                 "Visitors with the right result",
                 f"{class_at_once(address, options.visitors)} of {options.visitors}",
             )
+            for seeds, scenes in ((1, "one scene"), (options.visitors, "a scene each")):
+                for is_released, what in ((False, "the chart"), (True, "the whole page, on release")):
+                    row(
+                        f"Slowest, {scenes}: {what}",
+                        f"{slowest(address, options.visitors, seeds, is_released):.1f} s",
+                    )
         if options.reruns:
             memory_over(address, options.reruns)
 

@@ -1,8 +1,8 @@
 """How close a clustering is to the truth. Everywhere, the label -1 means "in no cluster"."""
 
 import numpy as np
+import scipy  # Its parts load on first use, which spares a short command their time.
 from numpy.typing import ArrayLike
-from scipy.optimize import linear_sum_assignment
 
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.errors import InputError
@@ -19,14 +19,16 @@ def f_measure(truth: ArrayLike, labels: ArrayLike) -> float:
     scores = _pair_scores(*_codes(truth, labels))
     if not scores.size:
         return float(max(scores.shape) == 0)
-    return float(scores[linear_sum_assignment(scores, maximize=True)].sum() / max(scores.shape))
+    return float(
+        scores[scipy.optimize.linear_sum_assignment(scores, maximize=True)].sum() / max(scores.shape)
+    )
 
 
 def misclassification(truth: ArrayLike, labels: ArrayLike) -> float:
     """The share of points labelled wrongly under the best pairing. Outliers pair only with outliers."""
     table = _contingency(*_codes(truth, labels))
     shared = table[1:, 1:]
-    right = table[0, 0] + shared[linear_sum_assignment(shared, maximize=True)].sum()
+    right = table[0, 0] + shared[scipy.optimize.linear_sum_assignment(shared, maximize=True)].sum()
     return float((table.sum() - right) / max(table.sum(), 1))
 
 
@@ -37,7 +39,7 @@ def aligned_labels(truth: ArrayLike, labels: ArrayLike) -> Indices:
     """
     true_codes, codes = _codes(truth, labels)
     scores = _pair_scores(true_codes, codes)
-    rows, columns = linear_sum_assignment(scores, maximize=True)
+    rows, columns = scipy.optimize.linear_sum_assignment(scores, maximize=True)
     paired: Mask = scores[rows, columns] > 0
     names = np.full(scores.shape[1], -1)
     names[columns[paired]] = rows[paired]

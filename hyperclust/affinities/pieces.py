@@ -1,9 +1,7 @@
 """The connected pieces of a structure, such as a wall's runs either side of a door."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import Delaunay, KDTree
+import scipy  # Its parts load on first use, which spares a short command their time.
 
 from hyperclust.arrays import Floats, Indices
 
@@ -40,15 +38,15 @@ def _runs(along: Floats, noise: float) -> Indices:
 def _patches(points: Floats, noise: float) -> Indices:
     """Delaunay's edges join a scan's profiles, however much closer the points within one are."""
     linked = points[:: 1 + len(points) // LINKED]
-    starts, heads = Delaunay(linked, qhull_options="QJ").vertex_neighbor_vertices
-    tails, tree = np.repeat(np.arange(len(linked)), np.diff(starts)), KDTree(linked)
+    starts, heads = scipy.spatial.Delaunay(linked, qhull_options="QJ").vertex_neighbor_vertices
+    tails, tree = np.repeat(np.arange(len(linked)), np.diff(starts)), scipy.spatial.KDTree(linked)
     lengths = np.linalg.norm(linked[tails] - linked[heads], axis=1)
     room = np.bincount(tails, lengths, len(linked)) / np.maximum(np.diff(starts), 1)
     usual = np.median(room[tree.query(linked, min(NEARBY, len(linked)))[1]], axis=1)
     reach = np.maximum(GAP**0.5 * usual, GAP * noise / 2)
     short = lengths <= np.maximum(reach[tails], reach[heads])
-    labels = connected_components(
-        coo_array((short[short], (tails[short], heads[short])), (len(linked),) * 2)
+    labels = scipy.sparse.csgraph.connected_components(
+        scipy.sparse.coo_array((short[short], (tails[short], heads[short])), (len(linked),) * 2)
     )[1]
     if len(linked) == len(points):
         return labels

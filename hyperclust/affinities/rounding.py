@@ -1,7 +1,7 @@
 """Rounded measurements. A value that repeats in its column stands for an interval."""
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
+import scipy  # Its parts load on first use, which spares a short command their time.
 
 from hyperclust.arrays import UNUSUAL_SEED, Floats
 
@@ -38,7 +38,9 @@ def intervals(columns: Floats, two_levels: bool = True) -> Floats:
             # Rounding makes a run of such values. One alone may be a true level, far from all others.
             is_alone = ~(np.append(repeats[1:], False) | np.append(False, repeats[:-1]))
             steps = np.where(
-                is_alone, minimum_filter1d(gaps, 2 * NEARBY_LEVELS)[1:], np.minimum(gaps[:-1], gaps[1:])
+                is_alone,
+                scipy.ndimage.minimum_filter1d(gaps, 2 * NEARBY_LEVELS)[1:],
+                np.minimum(gaps[:-1], gaps[1:]),
             )
             reach[:] = (steps / 2 * repeats)[code]
     return reaches

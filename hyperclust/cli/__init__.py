@@ -1,5 +1,7 @@
 """The command line. Commands import the scientific stack inside their bodies, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -27,6 +29,10 @@ app.command("lessons")(lessons.lessons)
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends with its message and status 2."""
+    if arguments is None:
+        # Most of a short command is imports, whose objects the collector would walk many times over.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="hyperclust")
     except InputError as error:

@@ -97,6 +97,7 @@ def cluster(
     from hyperclust.clustering.search.background import Settings
     from hyperclust.metrics import f_measure
     from hyperclust.threads import serial_blas
+    from hyperclust.warming import helped
 
     scales = number_or_auto(sigma, "--sigma"), number_or_auto(epsilon, "--epsilon")
     if kind_of(affinity).data == "graph":
@@ -111,7 +112,7 @@ def cluster(
     to.check(file, scans=scan.suffixes if scan else ())
     for message in given.notes:
         note(message)
-    with progress_bar() as progress, serial_blas():
+    with progress_bar() as progress, serial_blas(), helped(affinity):
         settings = Settings.checked(*scales, n_clusters, seed, jobs, progress)
         weights = kind_of(affinity).build(given.data, subspace_dimension)
         weights.names = read.columns if read else ()

@@ -88,9 +88,9 @@ def _fit(
         )
 
 
-def _outcome(fit: AffinityEstimator, truth: Indices | None, positions: Floats, **more: float) -> RunOutcome:
+def _outcome(fit: AffinityEstimator, truth: Indices | None, positions: Floats) -> RunOutcome:
     columns: dict[str, Any] = {} if truth is None else {"f": f_measure(truth, fit.labels_)}
-    columns |= more | {"clusters": len(fit.clusters_)}
+    columns |= {"clusters": len(fit.clusters_)}
     columns |= {"sigma_used": fit.sigma_, "epsilon_used": getattr(fit, "epsilon_", None)}
     labels = fit.labels_ if truth is None else aligned_labels(truth, fit.labels_)
     shown = np.linspace(0, len(labels) - 1, min(len(labels), MAX_PICTURED)).astype(int)
@@ -195,6 +195,8 @@ class OwnData(Task):
         n_clusters: int | None = None,
     ) -> None:
         self.affinity, self.n_clusters = affinity, n_clusters
+        # The result on all the rows is the same in every trial.
+        self._wholes: dict[object, tuple[Indices, RunOutcome]] = {}
         rows = checked_rows(rows, gaps=True)
         if not kind_of(self.affinity).takes_rows:
             raise InputError("A sweep draws subsets of the rows, so it needs an affinity that takes rows.")
@@ -219,12 +221,15 @@ class OwnData(Task):
     def run(self, run: Run) -> RunOutcome:
         n = len(self.rows)
         kept = np.sort(np.random.default_rng(run.seed).permutation(n)[: round(SUBSAMPLE * n)])
-        whole = _fit(run, self.affinity, self.rows, self.n_clusters)
+        cell = (run.method, run.count_given, *run.values.values())
+        if cell not in self._wholes:
+            fit = _fit(run, self.affinity, self.rows, self.n_clusters)
+            self._wholes[cell] = fit.labels_.astype(np.int32), _outcome(fit, self.truth, self.positions)
+        labels, whole = self._wholes[cell]
         part = _fit(run, self.affinity, self.rows[kept], self.n_clusters, len(kept) / n)
-        stability = (
-            f_measure(whole.labels_[kept], part.labels_) if whole.clusters_ or part.clusters_ else np.nan
-        )
-        return _outcome(whole, self.truth, self.positions, stability=stability)
+        is_empty = labels.max() < 0 and not part.clusters_
+        stability = np.nan if is_empty else f_measure(labels[kept], part.labels_)
+        return RunOutcome(whole.columns | {"stability": stability}, whole.thumbnail)
 
 
 TASKS: dict[str, Task] = {

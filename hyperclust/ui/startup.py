@@ -5,7 +5,7 @@ import gc
 import time
 from collections.abc import AsyncIterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -15,6 +15,8 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 from threadpoolctl import threadpool_limits
+
+from hyperclust.ui import parts
 
 
 @dataclass
@@ -28,13 +30,21 @@ class _Presence:
 _visitors: dict[str, _Presence] = {}
 
 
+_helpers = ExitStack()
+
+
 def _load() -> None:
+    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    from hyperclust.warming import EVERYTHING, helped
+
+    _helpers.enter_context(helped(EVERYTHING))
     for module in ("hyperclust.clustering.estimator", "hyperclust.ui.fitting"):
         import_module(module)
     # The matrices are small. A second BLAS thread that must wait for a core makes their algebra ten times
     # slower.
     threadpool_limits(1)
     gc.freeze()  # Modules live for ever: spare the collector from walking them under a slider.
+    gc.set_threshold(5_000)
 
 
 @cache
@@ -72,7 +82,8 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
     """Start loading as soon as the server listens, and watch for departures until it stops."""
     _loading()
     watcher = asyncio.create_task(_close_abandoned_sessions())
-    yield
+    with _helpers:
+        yield
     watcher.cancel()
 
 
@@ -82,4 +93,6 @@ def admit() -> None:
         # The wrapper round the state works only while a script runs.
         _visitors[context.session_id] = _Presence(time.monotonic(), context.session_state._state)
     with st.spinner("Starting…"):
+        if not _loading().done():  # The browser can load Plotly meanwhile.
+            st.html(parts.PRELOAD, unsafe_allow_javascript=True)
         _loading().result()

@@ -15,6 +15,8 @@ import joblib
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from hyperclust.ui.sharing import shared
+
 Value = TypeVar("Value")
 
 
@@ -134,13 +136,18 @@ def mark_heavy(is_heavy: bool = True) -> None:
 
 
 def remember(slot: str, key: object, compute: Callable[[], Value], *, keep: int = 3) -> Value:
-    """`compute()`, cached for this visitor alone under `key`: any mix of numbers, text, bytes and arrays.
+    """`compute()`, cached under `key`: any mix of numbers, text, bytes and arrays that fixes the result.
 
-    A slot holds its `keep` latest results, and all are dropped when the visitor leaves the page.
-    Unlike Streamlit's caches this hashes the whole of a large array, and lets `compute` report progress.
+    A visitor's slot holds its `keep` latest results, and all are dropped when they leave the page. Those who
+    have uploaded nothing also share theirs. Unlike Streamlit's caches this hashes the whole of a large
+    array, and lets `compute` report progress.
     """
-    slots, digest = current_run().visitor.results, joblib.hash(key)
-    value = held[digest] if digest in (held := slots.get(slot, {})) else compute()
+    run, digest = current_run(), joblib.hash(key)
+    slots = run.visitor.results
+    if digest in (held := slots.get(slot, {})):
+        value = held[digest]
+    else:
+        value = compute() if run.visitor.uploads else shared((run.title, slot), digest, compute)
     # A slot is replaced whole, since a preview and a script may be here at once.
     others = [entry for entry in slots.get(slot, {}).items() if entry[0] != digest]
     slots[slot] = dict([*others, (digest, value)][-keep:])

@@ -72,6 +72,7 @@ class Hypothesis:
         width: The residual within which the inliers lie.
         among: The only vertices that its ascent may range over, if not all.
         sigma: The σ_d for its ascent, if it is far finer than the scene's.
+        is_plain: Whether it is so clear that growth needs no ascent to start from. Its core then comes last.
     """
 
     inliers: Indices
@@ -79,6 +80,7 @@ class Hypothesis:
     width: float = 0.0
     among: Indices | None = None
     sigma: float | None = None
+    is_plain: bool = False
 
 
 @dataclass(eq=False)

@@ -42,6 +42,8 @@ POINTS_PER_NAT = 500
 # A rejected hypothesis this strong and this many bins under the horizon, such as a dense clump, would
 # crowd out the rest in every round. Its points are set aside.
 STRIKING, FINE_BINS = 40.0, 6
+# A band with so many nats of evidence is grown at once. A fainter one is first improved by an ascent.
+PLAIN = 20.0
 # A hypothesis is used up once this share of its inliers is explained.
 USED_UP = 0.3
 # A rough model misses some of its points, while a core must stay within them.

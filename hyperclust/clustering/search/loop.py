@@ -80,7 +80,7 @@ def run_round(
     """Ascend from each hypothesis, grow and test its core, and merge it in. Returns those rejected."""
     rejected = []
     for hypothesis in hypotheses:
-        core = ascent(background, hypothesis) if ascent else None
+        core = ascent(background, hypothesis) if ascent and not hypothesis.is_plain else None
         candidate = background.grow(hypothesis, core)
         if candidate and candidate.standing >= background.provisional:
             background.merge(candidate)

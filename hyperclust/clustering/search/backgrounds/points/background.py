@@ -165,7 +165,10 @@ class PointBackground(Background):
                 return
             before = len(self.found)
             if len(mixture.sample) <= constants.SEARCHED or self._stands_out(band):
-                yield band.hypothesis(models.vertices, free)
+                is_plain = band.log_ratio > constants.PLAIN and not self.affinity.contiguous
+                yield Hypothesis(
+                    models.vertices[free & band.inside], band.model, band.width, is_plain=is_plain
+                )
             failures += len(self.found) == before
             accepted = max(accepted, band.log_ratio * (len(self.found) > before))
             free &= mixture.unexplained()[searched]

@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 from math import comb, log, log2
 
 import numpy as np
-from scipy.special import xlogy
 
 from hyperclust.affinities.base import BLOCK
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices, Mask, kernel
 from hyperclust.clustering.search import constants
-from hyperclust.clustering.search.background import Hypothesis, Settings
+from hyperclust.clustering.search.background import Settings
 from hyperclust.clustering.search.backgrounds.points.sampling import radius
 from hyperclust.threads import map_blocks
 
@@ -39,9 +38,6 @@ class Band:
     excess: float
     inside: Mask
     is_fine: bool
-
-    def hypothesis(self, vertices: Indices, free: Mask) -> Hypothesis:
-        return Hypothesis(vertices[free & self.inside], self.model, self.width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +107,9 @@ def shortlist(
     n_tuples = min(_count_tuples(n, size, len(columns)), most or affinity.max_tuples)
     threshold = 0.0 if lenient else log(n_tuples) + 2 + n / constants.POINTS_PER_NAT
     counts = np.arange(n + 1)
-    histogram = Histogram(affinity, max(finest, widest / 2**n_bins), n_bins, threshold, xlogy(counts, counts))
+    histogram = Histogram(
+        affinity, max(finest, widest / 2**n_bins), n_bins, threshold, counts * np.log(counts.clip(1))
+    )
 
     def draw(size: int, limit: int) -> Indices:
         count = min(_count_tuples(n, max(size, affinity.order - 2), len(columns)), most or limit, limit)
