@@ -143,7 +143,7 @@ def command(seed: int) -> Rows:
 
 
 CORNERS: dict[str, Callable[[int], Rows]] = {
-    each.__name__: each for each in (kernel, hyperedges, busy, many, cuts, densest, command)
+    each.__name__: each for each in (kernel, hyperedges, busy, many, cuts, densest, command, sweep)
 }
 
 

@@ -4,20 +4,16 @@ The public graphs are read from the folder that HYPERCLUST_DATA names, and left 
 """
 
 import argparse
-import timeit
 from functools import partial
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
-from scipy import sparse
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from benchmarks.report import data_folder, heading, row, seconds
 from hyperclust import Hypergraph, dense_submatrix, densest_subgraph, sparse_cut_clustering
-from hyperclust.affinities.adjacency import from_pairs
 from hyperclust.affinities.hypergraph import as_adjacency
-from hyperclust.arrays import Indices
 from hyperclust.graphs.densest import labels_of
 from hyperclust.io.graphs import read_graph
 from hyperclust.io.matrices import read_matrix
@@ -37,18 +33,6 @@ def labelled_graph(folder: Path, name: str) -> tuple[Hypergraph, list[int]]:
     attribute = "value" if name == "football" else "groundTruth"
     labels = nx.get_node_attributes(nx.parse_gml(text, label="id"), attribute)
     return public_graph(folder, f"{name}.gml"), list(labels.values())
-
-
-def random_graph(kind: str, edges: int) -> tuple[sparse.csr_array, Indices]:
-    """About five edges a vertex, and the communities of 200 vertices that the "planted" kind follows."""
-    rng, size = np.random.default_rng(0), edges // 5
-    chances = np.arange(1, size + 1) ** (-2 / 3 if kind == "power law" else 0.0)
-    tails, heads = rng.choice(size, (2, edges), p=chances / chances.sum())
-    if kind == "planted":
-        heads = np.where(rng.random(edges) < 0.8, tails - tails % 200 + heads % 200, heads)
-    shuffle = rng.permutation(size)
-    graph = from_pairs(range(size), shuffle[tails], shuffle[heads], np.ones(edges))
-    return graph.matrix, np.argsort(shuffle) // 200
 
 
 def densest_on_public(folder: Path, names: list[str]) -> None:
@@ -92,28 +76,6 @@ def block_on_public(folder: Path) -> None:
     row("cstr, binary", *densities, f"{1e3 * seconds(partial(dense_submatrix, matrix), 5):.0f}")
 
 
-def at_scale(edges: int) -> None:
-    heading("Method", "Graph", "Edges", "Result", "Seconds")
-    for kind in ("power law", "planted", "uniform"):
-        matrix, _ = random_graph(kind, 5 * edges)
-        found = densest_subgraph(matrix)
-        time = seconds(partial(densest_subgraph, matrix), 3)
-        row("densest subgraph", kind, f"{matrix.nnz // 2:,}", f"{len(found.nodes):,} vertices", f"{time:.2f}")
-        matrix, truth = random_graph(kind, edges)
-        sparse_cut_clustering(matrix[:200, :200])
-        start = timeit.default_timer()
-        labels = sparse_cut_clustering(matrix).labels
-        time = timeit.default_timer() - start
-        score = f", NMI {nmi(truth, labels):.3f}" if kind == "planted" else ""
-        row(
-            "sparse cuts",
-            kind,
-            f"{matrix.nnz // 2:,}",
-            f"{labels.max() + 1:,} clusters{score}",
-            f"{time:.1f}",
-        )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", action="store_true", help="a quick run on small inputs")
@@ -123,7 +85,6 @@ def main() -> None:
         densest_on_public(folder, names[:1] if small else names)
         cuts_on_public(folder)
         block_on_public(folder)
-    at_scale(10_000 if small else 1_000_000)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ from hyperclust.affinities.hypergraph import Hypergraph
 from hyperclust.arrays import Floats, Indices, Mask, kernel
 
 BITS = 61
+# A front of the search for heights is wide if it holds one node in so many.
+WIDE_FRONT = 40
 
 
 class Network(NamedTuple):
@@ -174,12 +176,21 @@ def _drain(
                 found += 1
         at = 0
         while at < found < members:
-            near = queue[at]
-            at += 1
-            for arc in range(starts[near], starts[near + 1]):
-                if heights[heads[arc]] == size and spare[mates[arc]] > 0:
-                    heights[heads[arc]], queue[found] = heights[near] + 1, heads[arc]
-                    found += 1
+            first, at, height = at, found, heights[queue[at]]
+            # Beside a wide front, each node soon meets it among its own arcs, which lie together in memory.
+            if WIDE_FRONT * (at - first) > size:
+                for node in range(size):
+                    for arc in range(starts[node], starts[node + 1] * (heights[node] == size)):
+                        if spare[arc] > 0 and heights[heads[arc]] == height:
+                            heights[node], queue[found] = height + 1, node
+                            found += 1
+                            break
+                continue
+            for near in queue[first:at]:
+                for arc in range(starts[near], starts[near + 1]):
+                    if heights[heads[arc]] == size and spare[mates[arc]] > 0:
+                        heights[heads[arc]], queue[found] = height + 1, heads[arc]
+                        found += 1
         active = 0
         for at in range(found):
             if loads[queue[at]] > level * (queue[at] < vertex_count):
@@ -217,4 +228,4 @@ def _drain(
                         break
                 if excess > 0:
                     heights[full] = min(lowest + 1, size)
-                    budget -= 2 * (starts[full + 1] - starts[full])
+                    budget -= 8 * (starts[full + 1] - starts[full])

@@ -182,3 +182,8 @@ def test_told_the_count_it_finds_the_faint_lines_and_not_slivers_of_them():
     scenes = [make_lines(noise=0.08, seed=seed) for seed in range(100, 200)]
     fits = [AffinityClustering("line", n_clusters=3).fit(scene.points) for scene in scenes]
     assert np.mean([min(len(cluster.members) for cluster in fit.clusters_) for fit in fits]) > 19
+
+
+def test_a_hundred_lines_are_found_though_a_sample_holds_few_points_of_each():
+    scene = make_lines(100, 60, 3_000, 0.0005, seed=7)
+    assert f_measure(scene.labels, AffinityClustering("line").fit_predict(scene.points)) > 0.9

@@ -23,6 +23,8 @@ EXTRA_STARTS = 200
 
 # A round draws its hypotheses among so many unexplained points. Models are fitted and tested on so many.
 SEARCHED, FITTED = 2_000, 30_000
+# The best models of a sample that shows nothing are judged again on so many points.
+JUDGED = 12_000
 # A round ends after so many rejected hypotheses, and the search after so many rounds.
 FAILURES, ROUNDS = 6, 40
 # Thick structures are sought if thin ones leave this share of the points.
@@ -144,6 +146,8 @@ BENT = 0.3
 # Two pieces are tried as one if the second is within so many times the noise of the first one's model
 # (more where models reach poorly), and of their common model.
 JOINING_REACH, CONTIGUOUS_REACH, JOINED_REACH = 5, 40, 2.5
+# Among more structures than this, pairs are first screened on as many members.
+GLANCED = 12
 # The union must hold this share of each piece, and be at most so many times as noisy as the thinner.
 JOINED_SHARE, JOINED_NOISE = 0.8, 4
 

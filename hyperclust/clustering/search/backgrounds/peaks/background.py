@@ -124,6 +124,12 @@ class PeakBackground(Background):
         """Algorithm 2 at the peak: its nearest points."""
         n = affinity.n_vertices
         pool = np.arange(n) if n <= constants.SEARCHED or size > constants.LARGEST_CORE else self._sample
+        if (
+            pool is self._sample
+            and hypothesis.among is not None
+            and len(hypothesis.among) >= constants.THINNED
+        ):
+            pool = hypothesis.among
         squared = affinity.squared_dissimilarities(
             np.column_stack([np.full(len(pool), hypothesis.inliers[0]), pool])
         )

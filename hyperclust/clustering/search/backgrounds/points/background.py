@@ -96,7 +96,18 @@ class PointBackground(Background):
             self._mixture.refit()
             for _ in range(min(constants.TRIES, 1 + self.affinity.n_vertices // constants.POINTS_PER_TRY)):
                 yield from self._rounds(self._among_unexplained())
+            yield from self._faint_in_any_sample()
             yield self._in_tiles()
+
+    def _faint_in_any_sample(self) -> Iterator[Iterable[Hypothesis]]:
+        """Of very many structures a sample holds only a few points each, so its best models meet them all."""
+        for _ in range(0 if self.affinity.needs_polish or self.affinity.contiguous else constants.ROUNDS):
+            before, free = len(self.found), self._mixture.sample[self._mixture.unexplained()]
+            if len(free) <= constants.SEARCHED or not (models := self._among_unexplained(lenient=True)):
+                return
+            yield self._hypotheses(models.judged_on(free[: constants.JUDGED]))
+            if len(self.found) <= before:
+                return
 
     def _in_tiles(self) -> Iterator[Hypothesis]:
         """The best bands within tiles of the unexplained points.
@@ -200,7 +211,7 @@ class PointBackground(Background):
         # A support spreads over all that lies within σ_d, at a cost of its k-th power. So the ascent
         # ranges over only so many of those points, the first in the sample's random order.
         is_near = distances < constants.DOUBT * max(affinity.sigma, hypothesis.width)
-        most = min(2 * self.affinity.core_size, constants.THINNED)
+        most = min((4 if n > constants.SEARCHED else 6) * self.affinity.core_size // 3, constants.THINNED)
         kept = ~is_near | (is_near.cumsum() <= max(most, 3 * size // 2))
         pool, distances = pool[kept], distances[kept]
         is_inlier = np.isin(pool, inliers)

@@ -78,6 +78,14 @@ class Shortlist:
                 return Band(self.models[row], limit**0.5, log_ratio[row], excess[row], inside, is_fine)
         return None
 
+    def judged_on(self, vertices: Indices) -> "Shortlist":
+        """The same models among more points, where a structure that was faint in a sample is plain."""
+        affinity, n = self.histogram.affinity, len(vertices)
+        histogram = replace(self.histogram, threshold=_threshold(affinity.max_tuples, n), x_log_x=_x_log_x(n))
+        squared = affinity.squared_residuals(self.models, affinity.take(vertices))
+        stands = histogram.scan(squared.copy())[0] > 0
+        return Shortlist(vertices, self.models[stands], squared[stands], histogram)
+
     def distinct(self) -> list[Band]:
         """The best few bands, each among the vertices that the earlier ones leave."""
         bands, free = list[Band](), np.ones(len(self.vertices), bool)
@@ -105,11 +113,8 @@ def shortlist(
     widest = max((horizon * radius(columns)) ** 2 / MIN_CONTRAST, 2**constants.FINE_BINS * finest)
     n_bins = min(MAX_BINS, int(log2(widest / finest)))
     n_tuples = min(_count_tuples(n, size, len(columns)), most or affinity.max_tuples)
-    threshold = 0.0 if lenient else log(n_tuples) + 2 + n / constants.POINTS_PER_NAT
-    counts = np.arange(n + 1)
-    histogram = Histogram(
-        affinity, max(finest, widest / 2**n_bins), n_bins, threshold, counts * np.log(counts.clip(1))
-    )
+    threshold = 0.0 if lenient else _threshold(n_tuples, n)
+    histogram = Histogram(affinity, max(finest, widest / 2**n_bins), n_bins, threshold, _x_log_x(n))
 
     def draw(size: int, limit: int) -> Indices:
         count = min(_count_tuples(n, max(size, affinity.order - 2), len(columns)), most or limit, limit)
@@ -128,6 +133,15 @@ def shortlist(
     best = np.argsort(-priority, kind="stable")[: constants.SHORTLIST]
     models = models[best[priority[best] > 0]]
     return Shortlist(vertices, models, affinity.squared_residuals(models, columns), histogram)
+
+
+def _threshold(n_tuples: int, n_points: int) -> float:
+    return log(n_tuples) + 2 + n_points / constants.POINTS_PER_NAT
+
+
+def _x_log_x(n: int) -> Floats:
+    counts = np.arange(n + 1)
+    return counts * np.log(counts.clip(1))
 
 
 def _polished(histogram: Histogram, models: Floats, columns: Floats, count: int) -> Floats:

@@ -1,7 +1,8 @@
 """One structure found in two pieces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -10,6 +11,19 @@ from hyperclust.clustering.search import constants
 from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Structure
 from hyperclust.clustering.search.backgrounds.points.rivalry import Rivals
 from hyperclust.clustering.search.backgrounds.points.splitting import Splitter, warp_noise
+
+
+def near_pairs(em: MixtureFit, structures: list[Structure]) -> Iterable[tuple[int, int]]:
+    """The pairs worth a `union`. Of many structures, a glance at a few members each rules out most."""
+    if len(structures) <= constants.GLANCED or em.affinity.contiguous or em.affinity.needs_polish:
+        return combinations(range(len(structures)), 2)
+    some = np.concatenate([np.resize(each.members, constants.GLANCED) for each in structures])
+    models = np.array([each.profile.model for each in structures])
+    squared = em.affinity.squared_residuals(models, em.columns.take(some, axis=1))
+    noises = np.array([max(each.profile.noise, em.affinity.warp * each.length) for each in structures])
+    reaches = 2 * constants.JOINING_REACH * np.maximum.outer(noises, noises)
+    nearest = np.quantile(squared.reshape(*reaches.shape, -1), 0.2, axis=2)
+    return map(tuple, np.argwhere(np.triu(nearest < em.affinity.codimension * reaches**2, 1)).tolist())
 
 
 def union(

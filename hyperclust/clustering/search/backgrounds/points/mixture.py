@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations
 from math import hypot, log, sqrt
 
 import numpy as np
@@ -13,7 +12,7 @@ from hyperclust.clustering.search import constants
 from hyperclust.clustering.search.background import Candidate
 from hyperclust.clustering.search.backgrounds.points import density
 from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Structure
-from hyperclust.clustering.search.backgrounds.points.joining import union
+from hyperclust.clustering.search.backgrounds.points.joining import near_pairs, union
 from hyperclust.clustering.search.backgrounds.points.rivalry import Densities, Rivals
 from hyperclust.clustering.search.backgrounds.points.significance import significance
 from hyperclust.clustering.search.backgrounds.points.similarity import Traits, similarity
@@ -122,7 +121,9 @@ class Mixture:
     def join(self) -> None:
         """Replace two candidates by one wherever two models are not clearly likelier than one."""
         structures = self.structures
-        for first, second in combinations(sorted(self.found, key=lambda each: -structures[each].size), 2):
+        ranked = sorted(self.found, key=lambda each: -structures[each].size)
+        for places in near_pairs(self.em, [structures[each] for each in ranked]):
+            first, second = (ranked[place] for place in places)
             if first in self.found and second in self.found:
                 rivals = partial(self._rivals, first, second)
                 if whole := union(self.em, structures[first], structures[second], rivals):
