@@ -142,6 +142,15 @@ def command(seed: int) -> Rows:
             )
 
 
+def sweep(seed: int) -> Rows:
+    points = hc.datasets.make_lines(3, 300, 600, seed=seed).points
+    for methods in (["refined"], ["tolerance"], ["affinity", "game"]):
+        options = {"sigma": hc.Span(0.01, 0.1, 4), "methods": methods, "trials": 5}
+        hc.sweep(points[:100], **options | {"trials": 1})
+        took = seconds(partial(hc.sweep, points, **options), 1)
+        yield f"A sweep of 4 σ_d × 5 trials on 1,500 rows: {', '.join(methods)}", took, ""
+
+
 CORNERS: dict[str, Callable[[int], Rows]] = {
     each.__name__: each for each in (kernel, hyperedges, busy, many, cuts, densest, command, sweep)
 }

@@ -18,7 +18,7 @@ from benchmarks.photos import drawn_photo
 from hyperclust.arrays import Floats
 from hyperclust.clustering.outlines import find_outlines
 from hyperclust.datasets.faces import make_faces
-from hyperclust.datasets.points import make_circles, make_lines, make_planes
+from hyperclust.datasets.points import make_circles, make_lines, make_planes, make_scene
 from hyperclust.datasets.shapes import make_matching
 from hyperclust.datasets.views import make_motions, make_walls
 from hyperclust.graphs.densest import labels_of
@@ -32,8 +32,7 @@ from hyperclust.plots.blocks import blocks_figure
 from hyperclust.plots.faces import gallery_figure
 from hyperclust.plots.matching import match_figure
 from hyperclust.plots.networks import network_figure
-from hyperclust.plots.photos import matches_figure, outlines_figure, photo_view
-from hyperclust.plots.points import points_figure
+from hyperclust.plots.photos import outlines_figure, photo_view
 from hyperclust.plots.recursion import recursion_figure
 from hyperclust.plots.sweeps import sweep_figure
 from hyperclust.plots.theme import Figure, to_html
@@ -63,7 +62,8 @@ class Feature:
 
 
 def _table(path: Path, points: Floats) -> Path:
-    names = ["x1", "y1", "x2", "y2"] if points.shape[1] == 4 else list("xyz")[: points.shape[1]]
+    width = points.shape[1]
+    names = list("xyz")[:width] if width <= 3 else [f"{'xy'[at % 2]}{at // 2 + 1}" for at in range(width)]
     pd.DataFrame(points, columns=names).to_csv(path, index=False)
     return path
 
@@ -90,6 +90,12 @@ def _contours(folder: Path, size: int) -> list[Path]:
     return [_table(folder / "source.csv", scene.source), _table(folder / "target.csv", scene.target)]
 
 
+def _moved(folder: Path, size: int) -> list[Path]:
+    source = (rng := np.random.default_rng(0)).random((size, 2))
+    target = rng.permutation(source @ [[0.6, 0.8], [-0.8, 0.6]] + rng.normal(3, 0.0005, source.shape))
+    return [_table(folder / "source.csv", source), _table(folder / "target.csv", target)]
+
+
 def _photo(folder: Path, size: int) -> list[Path]:
     (path := folder / "photo.jpg").write_bytes(drawn_photo(round((size * 1000 * 4 / 3) ** 0.5), 0)[0])
     return [path]
@@ -114,15 +120,11 @@ def _matrix(folder: Path, size: int) -> list[Path]:
 
 
 def _points(path: Path) -> Floats:
-    return read_points(path.read_bytes(), path.name).points
+    return read_points(path, all_numeric=True).points
 
 
 def _cluster(affinity: str, path: Path) -> Figure:
-    points = _points(path)
-    fit = hyperclust.AffinityClustering(affinity).fit(points)
-    if points.shape[1] == 4:
-        return matches_figure(points, fit.labels_)
-    return points_figure(points, fit.labels_, fit.clusters_, sigma=fit.sigma_)
+    return hyperclust.AffinityClustering(affinity).fit(_points(path)).plot().to_dict()
 
 
 def _gallery(path: Path) -> Figure:
@@ -130,9 +132,9 @@ def _gallery(path: Path) -> Figure:
     return gallery_figure(faces, hyperclust.AffinityClustering("subspace").fit_predict(faces.rows))
 
 
-def _match(*paths: Path) -> Figure:
+def _match(transform: str, *paths: Path) -> Figure:
     source, target = map(_points, paths)
-    return match_figure(source, target, hyperclust.match_points(source, target))
+    return match_figure(source, target, hyperclust.match_points(source, target, transform=transform))
 
 
 def _outlines(path: Path) -> Figure:
@@ -176,9 +178,30 @@ FEATURES = {
     "lines": _shapes("line", 150, make_lines, "Lines?source=upload"),
     "circles": _shapes("circle", 250, make_circles, "Lines?source=upload&shape=circles"),
     "planes": _shapes("plane", 400, make_planes, "Lines?source=upload&shape=planes"),
-    "gaussian": Feature(300, "rows", _blobs, partial(_cluster, "gaussian"), "cluster", None),
+    **{
+        shape: _shapes(affinity, size, partial(make_scene, affinity), f"Lines?source=upload&shape={shape}")
+        for shape, affinity, size in (
+            ("ellipses", "ellipse", 300),
+            ("spheres", "sphere", 400),
+            ("cylinders", "cylinder", 600),
+            ("surfaces", "plane,cylinder,sphere", 600),
+            ("laws", "regression", 250),
+            ("motions", "motion", 250),
+        )
+    },
+    "gaussian": Feature(
+        300, "rows", _blobs, partial(_cluster, "gaussian"), "cluster", "Lines?source=upload&shape=blobs"
+    ),
     "faces": Feature(60, "images", _faces, _gallery, "cluster --affinity subspace", "Faces?source=upload"),
-    "matching": Feature(20, "points", _contours, _match, "match", "Matching?data=tables"),
+    "matching": Feature(20, "points", _contours, partial(_match, "affine"), "match", "Matching?data=tables"),
+    "rigid": Feature(
+        200,
+        "points",
+        _moved,
+        partial(_match, "rigid"),
+        "match --transform rigid",
+        "Matching?data=tables&transform=rigid",
+    ),
     "homography": _shapes("homography", 300, make_walls, "Photos?find=planes&views=table"),
     "fundamental": _shapes("fundamental", 300, make_motions, "Photos?find=motions&views=table"),
     "photo": Feature(1200, "kilopixels", _photo, _outlines, None, "Photos?source=upload"),

@@ -1,9 +1,8 @@
-"""The graph methods against networkx, in time and in accuracy: `python -m benchmarks.graphs [--small]`.
+"""The graph methods against networkx, in time and in accuracy: `python -m benchmarks.graphs`.
 
 The public graphs are read from the folder that HYPERCLUST_DATA names, and left out without it.
 """
 
-import argparse
 from functools import partial
 from pathlib import Path
 
@@ -77,12 +76,9 @@ def block_on_public(folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--small", action="store_true", help="a quick run on small inputs")
-    small = parser.parse_args().small
     if folder := data_folder():
         names = ["email-Eu-core", "ca-GrQc", "facebook_combined", "ca-CondMat"]
-        densest_on_public(folder, names[:1] if small else names)
+        densest_on_public(folder, names)
         cuts_on_public(folder)
         block_on_public(folder)
 

@@ -25,7 +25,7 @@ def shared(shelf: Hashable, key: str, compute: Callable[[], Value]) -> Value:
     """`compute()`, unless someone has done it lately. Those who ask meanwhile wait, and try if it fails."""
     with _lock:
         entries = _shelves[shelf]
-        entry = entries[key] = entries.pop(key, None) or _Entry()
+        entry = entries[key] = entries.pop(key, _Entry())
         if len(entries) > KEPT:
             del entries[next(iter(entries))]
     with entry.turn:

@@ -23,7 +23,8 @@ def near_pairs(em: MixtureFit, structures: list[Structure]) -> Iterable[tuple[in
     noises = np.array([max(each.profile.noise, em.affinity.warp * each.length) for each in structures])
     reaches = 2 * constants.JOINING_REACH * np.maximum.outer(noises, noises)
     nearest = np.quantile(squared.reshape(*reaches.shape, -1), 0.2, axis=2)
-    return map(tuple, np.argwhere(np.triu(nearest < em.affinity.codimension * reaches**2, 1)).tolist())
+    firsts, seconds = np.triu(nearest < em.affinity.codimension * reaches**2, 1).nonzero()
+    return zip(firsts.tolist(), seconds.tolist(), strict=True)
 
 
 def union(
