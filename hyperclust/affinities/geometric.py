@@ -16,7 +16,7 @@ from hyperclust.affinities.subsets import subsets
 from hyperclust.arrays import Floats, Indices, Mask, kernel
 
 # A model's extent is read from so many of its members.
-DESCRIBED = 20_000
+DESCRIBED = 5_000
 # A curved model turns by so many radians among its members, which miss a flat one by so many times the noise.
 LEAST_TURN, LEAST_BOW = 0.3, 1.5
 #: From a tuple's size and the most wanted, to random tuples of the vertices being searched.

@@ -52,6 +52,8 @@ USED_UP = 0.3
 CORE_SHARE = 0.8
 # An ascent sees so many of a structure's points; more cost time and add nothing.
 THINNED = 30
+# Thinning a structure also leaves out the points within so many widths of it.
+FRINGE_REACH = 6.0
 # In data larger than a round, an ascent ranges over so many points nearest its prior.
 NEARBY = 300
 # An ascent whose maximum is not reported ranges over only so many points besides its prior.

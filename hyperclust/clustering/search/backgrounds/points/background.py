@@ -210,14 +210,22 @@ class PointBackground(Background):
         distances = np.sqrt(np.fmin(_squared(affinity, hypothesis.model, pool), 1e300))
         # A support spreads over all that lies within σ_d, at a cost of its k-th power. So the ascent
         # ranges over only so many of those points, the first in the sample's random order.
-        is_near = distances < constants.DOUBT * max(affinity.sigma, hypothesis.width)
-        most = min((4 if n > constants.SEARCHED else 6) * self.affinity.core_size // 3, constants.THINNED)
-        kept = ~is_near | (is_near.cumsum() <= max(most, 3 * size // 2))
+        reach = max(affinity.sigma, hypothesis.width)
+        is_near = distances < constants.DOUBT * reach
+        most = (4 if n > constants.SEARCHED else 6) * self.affinity.core_size // 3
+        most = max(min(most, constants.THINNED), 3 * size // 2)
+        # The fringe would fill the places of those that were left out.
+        is_fringe = distances < constants.FRINGE_REACH * reach * (is_near.sum() > most)
+        kept = np.where(is_near, is_near.cumsum() <= most, ~is_fringe)
         pool, distances = pool[kept], distances[kept]
         is_inlier = np.isin(pool, inliers)
         nearest = pool[np.lexsort((distances, ~is_inlier))]
         size = max(size, int(is_inlier.sum()))
-        count = len(pool) if n <= constants.SEARCHED else max(constants.NEARBY, 4 * size)
+        # An ascent that slides to another structure finds it unthinned, which above k = 3 takes too long.
+        nearby = (
+            max(constants.NEARBY, 4 * size) if affinity.order <= 3 or affinity.contiguous else 3 * size // 2
+        )
+        count = len(pool) if n <= constants.SEARCHED else nearby
         # This maximum only starts the growth. But a count may ask for faint structures, which it must find.
         if affinity.columns is not self.affinity.columns and not self.settings.n_clusters:
             size = min(size, affinity.core_size)
