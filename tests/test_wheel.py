@@ -26,7 +26,8 @@ def installed(tmp_path_factory):
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.ipynb")), ids=lambda path: path.stem)
-def test_a_notebook_runs_from_the_wheel(installed, path):
+def test_a_notebook_runs_from_the_wheel(installed, path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(installed))
     notebook = nbformat.read(path, 4)
     assert not re.search(r"(from|import) hyperclust\.", path.read_text(encoding="utf-8"))
     notebook.cells.append(nbformat.v4.new_code_cell("print(hc.__file__)"))

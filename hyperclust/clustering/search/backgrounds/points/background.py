@@ -176,7 +176,9 @@ class PointBackground(Background):
                 return
             before = len(self.found)
             if len(mixture.sample) <= constants.SEARCHED or self._stands_out(band):
-                is_plain = band.log_ratio > constants.PLAIN and not self.affinity.contiguous
+                is_plain = band.log_ratio > constants.PLAIN and not (
+                    self.affinity.contiguous or self.settings.n_clusters
+                )
                 yield Hypothesis(
                     models.vertices[free & band.inside], band.model, band.width, is_plain=is_plain
                 )
