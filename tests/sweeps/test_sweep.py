@@ -1,5 +1,7 @@
 import io
 import json
+import sys
+from types import ModuleType
 
 import joblib
 import numpy as np
@@ -43,7 +45,9 @@ def test_every_row_is_what_the_estimator_gives_on_that_scene(results):
         assert (row.seed, row.f) == (9, f_measure(scene.labels, estimator.fit_predict(scene.points)))
 
 
-def test_a_dask_cluster_gives_identical_results(results):
+def test_a_dask_cluster_gives_identical_results(results, monkeypatch):
+    # Streamlit's tests leave the app as the main module, which a spawned worker would run.
+    monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))
     distributed = pytest.importorskip("distributed")
     quiet = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
     with (
