@@ -64,6 +64,8 @@ def checked_weights(values: ArrayLike, edge_at: Callable[[int], object]) -> Floa
         raise InputError(
             f"Edge {edge_at(refused[0])} has the {kind} {value:g}. "
             f"Weights must be finite numbers from 0 to {MAX_WEIGHT:g}."
+            + " For a correlation c, give abs(c) or (1 + c) / 2."
+            * bool(-1 <= value < 0)
         )
     return weights
 
@@ -160,7 +162,7 @@ def from_matrix(
     if (
         not sparse.issparse(matrix)
         and matrix.size > LARGE_DENSE
-        and 0 <= matrix.min() <= matrix.max() <= MAX_WEIGHT
+        and 0 <= matrix.min() <= float(matrix.max()) <= MAX_WEIGHT
     ):
         matrix, notes = _symmetric(matrix)
         weights = matrix.data if weighted else np.ones(matrix.nnz)

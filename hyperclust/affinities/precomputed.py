@@ -29,7 +29,8 @@ KERNEL_SHARE, KERNEL_NODES, NEGLIGIBLE = 0.25, 60, 1e-8
 class ListedAffinity(Affinity):
     """A `Hypergraph` as a sparse array M. Every sum is exact, and visits only the support's hyperedges.
 
-    The order k is the size of the smallest hyperedge of two or more vertices (2 if that exceeds 12).
+    The order k is the size of the smallest hyperedge of two or more vertices. It is 2 if that exceeds 12,
+    or the subsets of that size their limit.
     A hyperedge of s > k vertices gives each of its k-subsets 1/C(s − 1, k − 1) of its weight, which
     keeps every vertex's degree. Repeats add up. `notes` reports what was spread, and hyperedges of one
     vertex, which relate it to nothing. If any was spread, `unspread` is the hypergraph as given.
@@ -193,7 +194,8 @@ KIND = Kind(listed_affinity, "graph", "group", "The weights are those of the gra
 
 def _order(graph: Hypergraph) -> int:
     smallest = int(graph.sizes[(graph.sizes > 1) & (graph.weights > 0)].min(initial=MAX_ORDER + 1))
-    return smallest if smallest <= MAX_ORDER else 2
+    n_subsets = binom(graph.sizes[graph.sizes > smallest], smallest).sum()
+    return smallest if smallest <= MAX_ORDER and n_subsets <= limits.SPREAD_EDGES else 2
 
 
 def _keys(rows: Indices) -> np.ndarray:

@@ -10,7 +10,7 @@ from benchmarks.corners import teams
 from hyperclust import AffinityClustering, Hypergraph
 from hyperclust.affinities.precomputed import ExplicitAffinity, SpreadAffinity
 from hyperclust.datasets.graphs import make_communities
-from hyperclust.errors import TooLargeError
+from hyperclust.errors import InputError, TooLargeError
 from hyperclust.metrics import f_measure
 
 
@@ -142,3 +142,19 @@ def test_a_large_kernel_matrix_is_read_as_its_sparse_form_is():
     dense, listed = (AffinityClustering("precomputed").fit(each) for each in (matrix, csr_array(matrix)))
     assert np.array_equal(dense.labels_, listed.labels_) and set(dense.notes_) <= set(listed.notes_)
     assert f_measure(np.arange(600) // 200, dense.labels_) > 0.97
+
+
+def test_hyperedges_that_are_all_large_are_taken_as_pairs():
+    rng = np.random.default_rng(0)
+    graph = Hypergraph(
+        [80 * (edge % 3) + rng.choice(80, 10 + edge % 40, replace=False) for edge in range(90)]
+    )
+    assert f_measure(np.arange(240) // 80, AffinityClustering("precomputed").fit_predict(graph)) > 0.95
+
+
+@pytest.mark.filterwarnings("error")
+def test_infinity_is_refused_in_a_large_matrix_of_single_precision():
+    matrix = np.full((240, 240), 0.01, np.float32)
+    matrix[3, 4] = np.inf
+    with pytest.raises(InputError, match=r"\(3, 4\)"):
+        AffinityClustering("precomputed").fit(matrix)

@@ -84,7 +84,8 @@ export function canvas(key) {
     // For a slide: what is on the screen, or another figure in its look.
     still(other) {
       if (!figure || box.hidden) return;
-      const { title, caption } = options, { data, layout } = other ?? { data: plot.data ?? figure.data, layout: figure.layout };
+      const [scrubber] = plot._fullLayout?.sliders ?? [], caption = options.caption || scrubber?.steps[scrubber.active]?.label;
+      const { title } = options, { data, layout } = other ?? { data: plot.data ?? figure.data, layout: figure.layout };
       return { data: other || !isPresented() ? data : figure.data, layout: dressed(layout, 1), theme, title, caption };
     },
     show(next, given) {

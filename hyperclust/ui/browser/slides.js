@@ -32,7 +32,7 @@ export async function slide(panels) {
     const top = title || caption ? HEADING : 0, type = { x, fill: color, "font-family": FAMILY };
     layout.template.layout.font.family = FAMILY;
     const options = { format: "svg", width, height: height - top, scale: FINER, imageDataOnly: true };
-    const text = await Plotly.toImage({ data, layout: { ...layout, sliders: [], updatemenus: [] } }, options);
+    const text = await Plotly.toImage({ data: data.filter(({ visible }) => visible !== "legendonly"), layout: { ...layout, sliders: [], updatemenus: [] } }, options);
     const chart = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
     for (const [name, value] of Object.entries({ x, y: y + top, width, height: height - top })) chart.setAttribute(name, value);
     whole.append(
