@@ -5,6 +5,7 @@ are mostly accidents. Three candidates fix a whole map, though, which the other 
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from math import isqrt
 
 import numpy as np
@@ -35,6 +36,8 @@ SURE = 10.0
 # share of the spacing, they leave no doubt that points correspond, and under that they may. Two maps this
 # close are one.
 SMOOTH, TIGHT, LOOSE, SAME_MAP = 0.5, 0.25, 1.5, 0.15
+# Up to so many points, the search for partners goes on after two curves have been aligned.
+FEW_ON_A_CURVE = 64
 # A map may differ from a given determinant by this factor.
 DETERMINANT_SLACK = 1.4
 
@@ -63,12 +66,16 @@ def search(sides: Sides, determinant: float | None, rng: np.random.Generator) ->
         if found and _is_sound(found, LOOSE) and np.linalg.norm(found.map - curves.map) < SAME_MAP:
             found.ties = curves.ties
             return found
-    return near
+    # A few points of part of an outline may slide along the whole, where only their partners fix them.
+    if min(len(sides.source), len(sides.target)) <= FEW_ON_A_CURVE:
+        *_, paired = paired, *islice(rounds, 3)
+    return paired if paired and _is_sound(paired, LOOSE / 2) else near
 
 
 def _is_sound(found: Alignment, largest: float = np.inf) -> bool:
     size, correlation = found.misfit()
-    return found.significance > 0 and correlation < SMOOTH and size < largest
+    is_noise = correlation < SMOOTH or (size < TIGHT and found.significance > 2 * SURE)
+    return found.significance > 0 and is_noise and size < largest
 
 
 def _as_pairs(sides: Sides, curves: Overlay) -> Alignment | None:

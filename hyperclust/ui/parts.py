@@ -26,7 +26,6 @@ FILES["plotly.min.js"] = Path(plotly.__file__).with_name("package_data") / "plot
 STYLE = "".join(FILES[name].read_text(encoding="utf-8") for name in ("style.css", "parts.css"))
 _LOADER = f"""export default async (component) =>
   (await import(new URL("_live/{FOLDER}/parts.js", location.href))).mount(component)"""
-PRELOAD = f'<script>import(new URL("_live/{FOLDER}/parts.js", location.href))</script>'
 
 
 def show(kind: str, key: str, data: Mapping[str, object], **callbacks: Any) -> None:

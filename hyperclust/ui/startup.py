@@ -16,8 +16,6 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 from threadpoolctl import threadpool_limits
 
-from hyperclust.ui import parts
-
 
 @dataclass
 class _Presence:
@@ -93,6 +91,4 @@ def admit() -> None:
         # The wrapper round the state works only while a script runs.
         _visitors[context.session_id] = _Presence(time.monotonic(), context.session_state._state)
     with st.spinner("Starting…"):
-        if not _loading().done():  # The browser can load Plotly meanwhile.
-            st.html(parts.PRELOAD, unsafe_allow_javascript=True)
         _loading().result()

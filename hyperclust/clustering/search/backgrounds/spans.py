@@ -152,7 +152,8 @@ class SpanBackground(SubspaceBackground):
             self.merge(whole)
         # Beside one person, strangers explain each other better than that person does, but far from as well.
         held = {each: np.unique(self._slots[each.members]) for each in self.found}
-        tightest = min(map(self._own_residual, held.values()), default=0)
+        large = [own for own in held.values() if len(own) > constants.LARGE_SHARE * len(self._rows)]
+        tightest = min(map(self._own_residual, large), default=np.inf)
         for each, own in held.items():
             is_loose = self._own_residual(own) > max(
                 constants.NEAR * tightest, constants.DOUBT * constants.STRANGER
