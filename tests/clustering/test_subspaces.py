@@ -17,6 +17,14 @@ def test_yale_b_with_nothing_told(data_dir, angle, target):
 
 
 @pytest.mark.parametrize(
+    ("n_people", "n_outliers", "seed"), [(4, 10, 16), (5, 0, 16), (5, 0, 49), (5, 10, 46)]
+)
+def test_a_stray_image_does_not_bring_its_person_along(data_dir, n_people, n_outliers, seed):
+    draw = yale_b(data_dir).within(52).draw(n_people, 10, n_outliers, seed=seed)
+    assert mean_f(AffinityClustering("subspace"), [draw]) > 0.95
+
+
+@pytest.mark.parametrize(
     "scene", [{}, {"shadows": False, "noise": 0}, {"noise": 0.05}, {"n_people": 0, "n_outliers": 40}]
 )
 def test_synthetic_people_are_found_and_strangers_are_not(scene):

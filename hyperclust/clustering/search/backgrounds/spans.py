@@ -164,17 +164,29 @@ class SpanBackground(SubspaceBackground):
 
     def _are_one(self, first: Candidate, second: Candidate) -> bool:
         """Whether two spans meet as two people's do not, and one subspace fits both nearly as well."""
-        parts, dimension = (
-            [self._rows[np.unique(self._slots[each.members])] for each in (first, second)],
-            self.order - 1,
+        ours, theirs = (np.unique(self._slots[each.members]) for each in (first, second))
+        # A row that both hold would make any two spans meet, so it counts where it is explained better.
+        is_ours = span_algebra.conditional(self._gram, ours) < span_algebra.conditional(self._gram, theirs)
+        shared, dimension = np.intersect1d(ours, theirs), self.order - 1
+        ours, theirs = (
+            np.setdiff1d(ours, shared[~is_ours[shared]]),
+            np.setdiff1d(theirs, shared[is_ours[shared]]),
         )
+        if min(len(ours), len(theirs)) <= dimension:
+            return False
+        parts = self._rows[ours], self._rows[theirs]
         gram = self.affinity.gram
         assert gram is not None
         spectra = [np.linalg.eigh(gram[np.ix_(rows, rows)]) for rows in parts]
         left, right = (
             vectors[:, -dimension:] / np.sqrt(values[-dimension:].clip(1e-12)) for values, vectors in spectra
         )
-        if 1 - np.linalg.norm(left.T @ gram[np.ix_(*parts)] @ right, 2) ** 2 > constants.STRANGER:
+        nearest = 1 - np.linalg.norm(left.T @ gram[np.ix_(*parts)] @ right, 2) ** 2
+        typical = min(
+            np.median(span_algebra.conditional(self._gram, span)[rows])
+            for span, rows in ((ours, theirs), (theirs, ours))
+        )
+        if min(nearest, typical / constants.DOUBT) > constants.STRANGER:
             return False
         both, apart = np.union1d(*parts), np.concatenate([values[:-dimension] for values, _ in spectra])
         return bool(
@@ -188,9 +200,13 @@ class SpanBackground(SubspaceBackground):
     def _absorbing(self, slots: Indices) -> Indices:
         """With the free rows that the group explains nearly as its own, and better than any stranger."""
         for _ in range(constants.ALTERNATIONS):
-            distances = span_algebra.conditional(self._gram, slots)
+            if len(slots) == len(self._rows):
+                break
+            _, margins, distances = self._measure(slots)
             reach = min(constants.NEAR * float(np.median(distances[slots])), constants.STRANGER)
-            larger = np.union1d(slots, np.flatnonzero((distances < reach) & self.free[self._rows]))
+            # One stray member explains its own person's other images, but those explain each other better.
+            joins = (distances < reach) & (margins > constants.JOINING_MARGIN) & self.free[self._rows]
+            larger = np.union1d(slots, np.flatnonzero(joins))
             if len(larger) == len(slots):
                 break
             slots = larger
