@@ -75,7 +75,7 @@ class EllipseAffinity(HeldOutAffinity):
 
     order, dimension, n_parameters = 6, 1, 5
     core_size, budget = 16, 40_000
-    needs_polish, max_tuples = True, 6_000
+    needs_polish, pliant, max_tuples = True, True, 6_000
 
     def through(self, heads: Indices) -> Floats:
         """Two pairs of lines join four points. The conic is that mixture of them which holds the fifth."""

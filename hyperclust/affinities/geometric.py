@@ -79,6 +79,8 @@ class GeometricAffinity(ScaledAffinity):
     max_tuples: int = 20_000
     #: Whether a tuple is so seldom all of one structure that models are refitted before they are judged.
     needs_polish: bool = False
+    #: Whether a model bends enough to fit part of one structure with part of another.
+    pliant: bool = False
     #: The columns in which a rounded value stands for an interval.
     measured: slice = slice(None)
 

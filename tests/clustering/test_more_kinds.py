@@ -107,6 +107,17 @@ def test_an_ellipse_and_a_cylinder_have_their_true_parameters():
     assert np.sort(found.model.ends, axis=0) == pytest.approx(np.sort(true.ends, axis=0), abs=0.04)
 
 
+@pytest.mark.parametrize(
+    ("scene", "seed"), [((3, 60, 60, 0.01), 5), ((3, 60, 60, 0.01), 33), ((4, 100, 300, 0.005), 27)]
+)
+def test_ellipses_neither_settle_on_arcs_nor_trade_them(scene, seed):
+    scene = make_scene("ellipse", *scene, seed=seed)
+    assert (
+        f_measure(scene.labels, AffinityClustering("ellipse").fit_predict(scene.points))
+        > scene.ceiling() - 0.05
+    )
+
+
 def test_a_coin_seen_aslant_is_one_ellipse():
     photo = np.zeros((300, 400))
     photo[ellipse(150, 200, 50, 120, rotation=-0.5)] = 1

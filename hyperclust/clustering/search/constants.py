@@ -126,6 +126,17 @@ CLUMP, CLUMP_CONTRAST, AROUND_CLUMP = 2.0, 1.6, 3.0
 # or its kurtosis is so many standard errors under a normal law's.
 CLOUD_ODDS, CLOUD_TAILS = 2.0, 2.3
 
+# ---- Points: choosing curves anew
+
+# In so many passes, up to so many curves whose log noise is this near the median are chosen anew.
+RESELECTIONS, RESELECTED, ALIKE = 3, 12, 0.7
+# Each curve gives models through so many tuples. So many are kept, with its own points at this weight.
+RESELECTION_TUPLES, RESELECTION_MODELS, OWN_WEIGHT = 2_000, 32, 0.7
+# A point counts within so many noises of a model, and within these multiples of that in the refits.
+RESELECTION_REACH, RESELECTION_SLACKS = 3.0, (2, 1.5, 1, 1)
+# A model costs what this many times k points on it would gain.
+RESELECTION_PRICE = 2.0
+
 # ---- Points: splitting and joining
 
 # A split is judged on so many members, from models through so many tuples and patches, into so many parts.

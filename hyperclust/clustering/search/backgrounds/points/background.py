@@ -264,6 +264,10 @@ class PointBackground(Background):
         self._mixture.refit(is_final=is_final)
 
     def join(self) -> None:
+        for _ in range(constants.RESELECTIONS * self.affinity.pliant):
+            if not self._mixture.reselect(self.settings.rng):
+                break
+            self._mixture.refit()
         self._mixture.join()
 
     def least_total(self) -> float:

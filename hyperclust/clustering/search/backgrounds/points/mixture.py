@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import compress
 from math import hypot, log, sqrt
 
 import numpy as np
@@ -13,6 +14,7 @@ from hyperclust.clustering.search.background import Candidate
 from hyperclust.clustering.search.backgrounds.points import density
 from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Structure
 from hyperclust.clustering.search.backgrounds.points.joining import near_pairs, union
+from hyperclust.clustering.search.backgrounds.points.reselection import reselected
 from hyperclust.clustering.search.backgrounds.points.rivalry import Densities, Rivals
 from hyperclust.clustering.search.backgrounds.points.significance import significance
 from hyperclust.clustering.search.backgrounds.points.similarity import Traits, similarity
@@ -130,6 +132,37 @@ class Mixture:
                     self.remove(second)
                     self._update(first, whole)
                     self._moving.add(first)
+
+    def reselect(self, rng: np.random.Generator) -> bool:
+        """Choose the models of like noise anew and together, and say whether that changed any."""
+        structures = self.structures
+        noise = float(np.median([structures[each].profile.noise for each in self.found] or [0]))
+        alike = [
+            each
+            for each in self.found
+            if abs(log(structures[each].profile.noise / noise)) < constants.ALIKE
+            and len(structures[each].members) > 3 * self.affinity.order
+        ][: constants.RESELECTED]
+        if not alike:
+            return False
+        # With all its points, a large curve would gain more from a second model than a small one from its own.
+        held = [rng.permutation(structures[each].members)[: constants.POLISHED_ON] for each in alike]
+        free = rng.permutation(np.flatnonzero(self.unexplained()))[: sum(map(len, held))]
+        places = np.unique(np.concatenate([*held, free]))
+        stays, models, shares = reselected(
+            self.affinity,
+            self.sample[places],
+            np.array([structures[each].profile.model for each in alike]),
+            np.array([np.isin(places, own) for own in held]),
+            noise,
+            rng,
+        )
+        for each in compress(alike, ~stays):
+            self.remove(each)
+        for model, share in zip(models, shares, strict=True):
+            if structure := self.em.weigh(model, places[share > 0], share[share > 0], noise, self._rivals()):
+                self.add(self._candidate(structure))
+        return not stays.all()
 
     def extended(self, sample: Indices) -> "Mixture":
         """The same candidates on a larger sample."""

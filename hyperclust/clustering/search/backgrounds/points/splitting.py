@@ -172,9 +172,9 @@ class Splitter:
     def _candidates(self, rng: np.random.Generator) -> Floats:
         """Models through random tuples of the members and, on a surface, fitted to patches of them."""
         affinity, points = self._affinity, self._columns.T
-        heads = draw_tuples(
-            self._columns, affinity.order - 1, constants.SPLIT_TUPLES, 1, int(rng.integers(2**62))
-        )
+        # Each further point halves the chance that a tuple lies in one part.
+        count = constants.SPLIT_TUPLES * (2 ** (affinity.order - 3) if affinity.pliant else 1)
+        heads = draw_tuples(self._columns, affinity.order - 1, count, 1, int(rng.integers(2**62)))
         size = max(len(points) // 8, affinity.order + 3)
         seeds = points[: constants.SPLIT_PATCHES if affinity.dimension > 1 else 0]
         patches = [self._fit(np.argsort(np.square(points - seed).sum(axis=1))[:size]) for seed in seeds]
