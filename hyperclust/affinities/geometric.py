@@ -249,6 +249,8 @@ def is_bowed(affinity: GeometricAffinity, model: Floats, members: Floats, noise:
     """Whether a model is flat, or its members show that it is not: any large enough curve fits a flat."""
     if (normals := affinity.normals(model, members)) is None:
         return True
+    if not members.size:
+        return False
     rise = np.linalg.eigvalsh(
         np.einsum("ai,bi->ab", centred := members - members.mean(axis=1, keepdims=True), centred)
     )[0]

@@ -22,6 +22,8 @@ FEWEST, MOST, ROUGH, SCOUTED = 30, 400, 100, 28
 STRAIGHT = 0.16
 # So many starts. Each stage keeps so many, makes so many shaken copies of each, and takes so many points.
 STARTS, STAGES = 600, ((40, 1, ROUGH), (8, 6, ROUGH), (5, 4, 2 * ROUGH), (5, 1, MOST))
+# If neither curve has a part hidden, their frames differ by little more than a turn, and these are enough.
+WHOLE_STARTS, WHOLE_STAGES = 96, ((8, 1, ROUGH), (5, 1, MOST))
 # In a match, only this share of one set is off the other's curve, and the two sets' points have so many nats
 # of evidence each. Of different MPEG-7 outlines, fewer than one pair in a hundred reach that.
 FEW_STRAY, ONE_CURVE = 0.02, 1.15
@@ -66,7 +68,7 @@ class Overlay:
 
 
 def overlay(
-    sides: Sides, known: Floats | None, determinant: float | None, rng: np.random.Generator
+    sides: Sides, known: Floats | None, determinant: float | None, rng: np.random.Generator, are_whole: bool
 ) -> Overlay | None:
     """The best of many local fits, if both sides are curves. A `known` map is one of the starts."""
     is_affine, kind = sides.transform == "affine", _KINDS[sides.transform]
@@ -75,7 +77,9 @@ def overlay(
         return None
     (source, here), (target, there) = first, second
     scale = sides.scale and sides.scale * there[0, 0] / here[0, 0]
-    maps = _shaken(_turns(STARTS // (2 - is_affine), is_affine, scale or 1), 1, kind, rng)
+    n_starts, stages = (WHOLE_STARTS, WHOLE_STAGES) if are_whole else (STARTS, STAGES)
+    maps = _turns(n_starts // (2 - is_affine), is_affine, scale or 1)
+    maps = maps if are_whole else _shaken(maps, 1, kind, rng)
     if determinant:
         maps = maps[np.linalg.det(maps[:, :, :2]) * determinant > 0]
 
@@ -83,7 +87,7 @@ def overlay(
         return Curve.of(source[:count], n_probes), Curve.of(target[:count], n_probes)
 
     scores = slide_all(maps, *curves(ROUGH, SCOUTED), kind, 7, 0.25, 0.06)
-    for stage, (count, copies, size) in enumerate(STAGES):
+    for stage, (count, copies, size) in enumerate(stages):
         maps = maps[_distinct(maps, scores, 0.08)[:count]]
         if known is not None and not stage:
             maps = np.vstack([maps, [(there @ homogeneous(known) @ np.linalg.inv(here))[:2]]])

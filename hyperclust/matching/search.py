@@ -38,6 +38,8 @@ SURE = 10.0
 SMOOTH, TIGHT, LOOSE, SAME_MAP = 0.5, 0.25, 1.5, 0.15
 # Up to so many points, the search for partners goes on after two curves have been aligned.
 FEW_ON_A_CURVE = 64
+# Neither set has a part hidden if this share of each is soundly paired.
+WHOLE = 0.95
 # A map may differ from a given determinant by this factor.
 DETERMINANT_SLACK = 1.4
 
@@ -55,8 +57,10 @@ def search(sides: Sides, determinant: float | None, rng: np.random.Generator) ->
         and _is_sound(paired, TIGHT)
         and 2 * len(paired.pairs) >= min(len(sides.source), len(sides.target))
     ):
+        most = max(len(sides.source), len(sides.target))
+        are_whole = bool(paired and _is_sound(paired, LOOSE) and len(paired.pairs) >= WHOLE * most)
         # A generator of its own leaves the search for points the same with and without this step.
-        curves = overlay(sides, paired.map if paired else None, determinant, rng.spawn(1)[0])
+        curves = overlay(sides, paired.map if paired else None, determinant, rng.spawn(1)[0], are_whole)
     if curves is None or curves.significance <= 0:
         *_, paired = paired, *rounds
         return paired if curves is None or (paired and _is_sound(paired)) else _as_pairs(sides, curves)

@@ -145,7 +145,7 @@ class Mixture:
         ][: constants.RESELECTED]
         if not alike:
             return False
-        # With all its points, a large curve would gain more from a second model than a small one from its own.
+        # With all its points, a large curve would gain more from a second model than a small one from any.
         held = [rng.permutation(structures[each].members)[: constants.POLISHED_ON] for each in alike]
         free = rng.permutation(np.flatnonzero(self.unexplained()))[: sum(map(len, held))]
         places = np.unique(np.concatenate([*held, free]))
