@@ -65,13 +65,24 @@ def search(sides: Sides, determinant: float | None, rng: np.random.Generator) ->
         *_, paired = paired, *rounds
         return paired if curves is None or (paired and _is_sound(paired)) else _as_pairs(sides, curves)
     near = _as_pairs(sides, curves)
-    # The points may correspond after all.
+    # The points may correspond after all. The more there are, the less their curves can slide.
+    fewer = min(len(sides.source), len(sides.target))
+    same_map = SAME_MAP * min(1, FEW_ON_A_CURVE / fewer)
     for found in (paired, near and grow(sides, near.pairs)):
-        if found and _is_sound(found, LOOSE) and np.linalg.norm(found.map - curves.map) < SAME_MAP:
+        is_clear = found and (found.significance > SURE or fewer <= FEW_ON_A_CURVE)
+        if (
+            found
+            and is_clear
+            and _is_sound(found, LOOSE)
+            and np.linalg.norm(found.map - curves.map) < same_map
+        ):
             found.ties = curves.ties
             return found
+    # Dense points pair up wherever two curves run together, as a room's walls do when it is turned round.
+    if fewer > FEW_ON_A_CURVE and not (paired and paired.significance > curves.significance):
+        return near
     # A few points of part of an outline may slide along the whole, where only their partners fix them.
-    if min(len(sides.source), len(sides.target)) <= FEW_ON_A_CURVE:
+    if fewer <= FEW_ON_A_CURVE:
         *_, paired = paired, *islice(rounds, 3)
     return paired if paired and _is_sound(paired, LOOSE / 2) else near
 

@@ -48,7 +48,9 @@ def test_nearly_all_candidates_may_be_wrong_but_not_all(seed):
     ).found
 
 
-@pytest.mark.parametrize(("seed", "transform"), [(0, "rigid"), (2, "rigid"), (0, "affine")])
+@pytest.mark.parametrize(
+    ("seed", "transform"), [(0, "affine"), *((seed, "rigid") for seed in (0, 107, 153, 8039, 8048))]
+)
 def test_two_scans_of_a_room(seed, transform):
     source, target, moved = laser_scans(np.random.default_rng(seed))
     assert (
