@@ -54,6 +54,19 @@ def table(faces: ImageSet, n_draws: int, methods: dict[str, Callable[..., Any]])
         row(f"{angle}°", people, outliers, f"{refined:.3f}", *(f"{f:.3f} ({sigma})" for f, sigma in best))
 
 
+def other_groups(faces: ImageSet, n_draws: int) -> None:
+    heading("Within 52°", "F")
+    lit, model = faces.within(52), AffinityClustering("subspace")
+    people = np.flatnonzero(np.bincount(lit.labels) >= 28)
+    for sizes in ((6, 12, 28), (10,)):
+        draws = []
+        for rng in map(np.random.default_rng, range(7_000, 7_000 + 5 * n_draws)):
+            chosen = zip(rng.permutation(people), sizes, strict=False)
+            rows = [rng.choice(np.flatnonzero(lit.labels == each), size, False) for each, size in chosen]
+            draws.append(lit.take(np.concatenate(rows)))
+        row(f"Groups of {sizes}", f"{mean_f(model, draws):.3f}")
+
+
 def times(faces: ImageSet) -> None:
     heading("Images", "F", "Seconds")
     lit, model = faces.within(52), AffinityClustering("subspace")
@@ -72,6 +85,7 @@ def main() -> None:
     faces = yale_b(folder) if folder else make_faces(20, 60, 0, max_angle=40)
     if options.only != "times":
         table(faces, options.draws, {} if options.only == "refined" else TOLD)
+        other_groups(faces, options.draws)
     if options.only in (None, "times"):
         times(faces)
 

@@ -84,8 +84,7 @@ def main() -> None:
     heading("Points, noise, clutter, occlusion", "Ceiling", *methods, "Peak allocation")
     for case in CASES:
         scenes = [make_matching(shapes[seed % len(shapes)], *case, seed=seed) for seed in seeds]
-        too_large = {"refine=False", "clustering game"} if case[0] > 60 else set()
-        cells = ["too large" if name in too_large else measure(run, scenes) for name, run in methods.items()]
+        cells = [measure(run, scenes) for run in methods.values()]
         ceiling, peak = np.mean([scene.ceiling() for scene in scenes]), peak_megabytes(scenes[0])
         row(", ".join(map(str, case)), f"{ceiling:.3f}", *cells, f"{peak:.0f} MB")
 

@@ -165,13 +165,10 @@ class SpanBackground(SubspaceBackground):
     def _are_one(self, first: Candidate, second: Candidate) -> bool:
         """Whether two spans meet as two people's do not, and one subspace fits both nearly as well."""
         ours, theirs = (np.unique(self._slots[each.members]) for each in (first, second))
-        # A row that both hold would make any two spans meet, so it counts where it is explained better.
-        is_ours = span_algebra.conditional(self._gram, ours) < span_algebra.conditional(self._gram, theirs)
-        shared, dimension = np.intersect1d(ours, theirs), self.order - 1
-        ours, theirs = (
-            np.setdiff1d(ours, shared[~is_ours[shared]]),
-            np.setdiff1d(theirs, shared[is_ours[shared]]),
-        )
+        ours, theirs = sorted((ours, theirs), key=len)
+        # A row that both hold would make any two spans meet. It stays only where a span needs it.
+        own, dimension = np.setdiff1d(ours, theirs), self.order - 1
+        ours, theirs = own if len(own) > dimension else ours, np.setdiff1d(theirs, ours)
         if min(len(ours), len(theirs)) <= dimension:
             return False
         parts = self._rows[ours], self._rows[theirs]
