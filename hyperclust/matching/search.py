@@ -68,14 +68,10 @@ def search(sides: Sides, determinant: float | None, rng: np.random.Generator) ->
     # The points may correspond after all. The more there are, the less their curves can slide.
     fewer = min(len(sides.source), len(sides.target))
     same_map = SAME_MAP * min(1, FEW_ON_A_CURVE / fewer)
-    for found in (paired, near and grow(sides, near.pairs)):
-        is_clear = found and (found.significance > SURE or fewer <= FEW_ON_A_CURVE)
-        if (
-            found
-            and is_clear
-            and _is_sound(found, LOOSE)
-            and np.linalg.norm(found.map - curves.map) < same_map
-        ):
+    rivals = filter(None, (paired, near and grow(sides, near.pairs)))
+    for found in sorted(rivals, key=lambda each: -each.significance):
+        is_clear = found.significance > SURE or fewer <= FEW_ON_A_CURVE
+        if is_clear and _is_sound(found, LOOSE) and np.linalg.norm(found.map - curves.map) < same_map:
             found.ties = curves.ties
             return found
     # Dense points pair up wherever two curves run together, as a room's walls do when it is turned round.
