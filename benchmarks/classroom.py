@@ -1,6 +1,6 @@
 """A class on one server: everyone's results while all move a slider at once, and memory over many reruns.
 
-The visitors speak a browser's protocol and draw nothing, since twenty browsers would starve the server.
+The visitors speak a browser's protocol and draw nothing, since so many browsers would starve the server.
 """
 
 import argparse
