@@ -14,11 +14,14 @@ from hyperclust.affinities.hypergraph import GraphLike, Hypergraph, as_adjacency
 from hyperclust.arrays import Indices, Mask
 from hyperclust.display import counted, plotted
 from hyperclust.errors import InputError
-from hyperclust.graphs.flow import densest_vertices, graph_network, hypergraph_network
+from hyperclust.graphs.flow import densest_vertices, graph_network, hypergraph_network, source_side
 from hyperclust.graphs.peeling import inner_edges, peel
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+# A dense set of so many vertices is trimmed first. A degree under so many times its density is weak.
+LARGE, WEAK = 20_000, 1.4
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,36 @@ def densest_subgraph(graph: GraphLike, *, weight: str | None = "weight") -> Dens
     if len(graph.indices) == 0:
         return _group(graph, np.empty(0, np.int64), 0.0)
     dense, core = peel(graph.indptr, graph.indices, graph.weights, graph.degrees)
+    if np.count_nonzero(dense) > LARGE:
+        dense = _trimmed(graph, dense)
     ends, weights = inner_edges(graph.indptr, graph.indices, graph.weights, core)
     members = np.flatnonzero(core)
     network = graph_network(ends, weights, len(members), graph.degrees.max())
-    inside = densest_vertices(network, dense[core])
-    return _group(graph, members[inside], weights[inside.take(ends[:, 0]) & inside.take(ends[:, 1])].sum())
+    inside = densest_vertices(network, None if dense[core].all() else dense[core])
+    if not inside.all():
+        weights = weights[inside.take(ends[:, 0]) & inside.take(ends[:, 1])]
+    return _group(graph, members[inside], weights.sum())
+
+
+def _trimmed(graph: Adjacency, dense: Mask) -> Mask:
+    """The set without those groups of its weakest vertices that lower its density, though none does alone.
+
+    Peeling seldom misses more than these, and a small flow among them spares a second one over the core.
+    """
+    links = sparse.csr_array((graph.weights, graph.indices, graph.indptr), (len(dense),) * 2)
+    degrees = dense * (graph.degrees - links[~dense].sum(axis=0))
+    density = degrees.sum() / 2 / dense.sum()
+    is_weak = dense & (degrees < WEAK * density)
+    if not 0 < (count := int(is_weak.sum())) < dense.sum() / 2:
+        return dense
+    ends, weights = inner_edges(graph.indptr, graph.indices, graph.weights, is_weak)
+    network = graph_network(ends, weights, count, graph.degrees.max())
+    # An edge to a vertex that stays for sure is the weak end's alone.
+    own = degrees[is_weak] - np.bincount(ends.ravel(), weights.repeat(2), count)
+    network.loads[:] += np.ldexp(own, network.shift).astype(np.int64)
+    trimmed = dense.copy()
+    trimmed[is_weak] = source_side(network, density)
+    return trimmed
 
 
 def densest_subgraphs(graph: GraphLike, count: int, *, weight: str | None = "weight") -> list[DenseGroup]:
@@ -113,7 +141,7 @@ def _hyper_group(graph: Hypergraph, inside: Mask) -> DenseGroup:
 
 
 def _group(graph: Hypergraph | Adjacency, indices: Indices, weight: float) -> DenseGroup:
-    names = [graph.nodes[index] for index in indices.tolist()]
+    names = list(map(graph.nodes.__getitem__, indices.tolist()))
     return DenseGroup(names, float(weight) / max(len(names), 1), float(weight), indices, graph, graph.notes)
 
 

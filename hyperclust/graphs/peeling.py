@@ -13,6 +13,8 @@ from hyperclust.arrays import Floats, Indices, Mask, kernel
 SAFETY = 1 - 1e-4
 # Each round's threshold is at least this many times the lowest degree left, which bounds the rounds.
 GROWTH = 1.1
+# But so many rounds remove only what is sure to go. That often leaves the answer, and spares a second flow.
+SURE_ROUNDS = 16
 
 
 @kernel
@@ -32,9 +34,10 @@ def peel(indptr: Indices, indices: Indices, weights: Floats, degrees: Floats) ->
         weight += degrees[vertex] / 2
     best, best_at, left, done, queued = weight / size, 0, size, 0, 0
     # No set is denser than half of the largest degree in it.
-    highest, lowest = np.inf, 0.0
+    highest, lowest, sure_rounds = np.inf, 0.0, 0
     while queued < size and highest > 2 * best:
-        threshold = max(best, GROWTH * lowest)
+        is_sure = lowest <= best and sure_rounds < SURE_ROUNDS
+        threshold, sure_rounds = best if is_sure else max(best, GROWTH * lowest), sure_rounds + is_sure
         for vertex in waiting[:left]:
             if degrees[vertex] <= threshold:
                 order[queued], unqueued[vertex] = vertex, False

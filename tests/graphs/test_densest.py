@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from hyperclust import Hypergraph, InputError, densest_subgraph
-from hyperclust.affinities.hypergraph import as_hypergraph
-from hyperclust.graphs import densest_subgraphs
+from hyperclust.affinities.hypergraph import as_adjacency, as_hypergraph
+from hyperclust.graphs import densest, densest_subgraphs
 from hyperclust.graphs.lecture import bisect, minimum_cut
 from hyperclust.io.graphs import read_graph
 
@@ -130,3 +130,22 @@ def test_minimum_cuts_and_bisection_equal_brute_force():
 def test_published_optima(data_dir, name, edges, vertices):
     found = densest_subgraph(read_graph((data_dir / "graphs" / name).read_bytes(), name))
     assert (found.weight, len(found.nodes)) == (edges, vertices)
+
+
+def test_trimming_drops_a_pair_that_only_together_lowers_the_density():
+    # Each of the pair has degree 5, over the density of 4.55, but together they bring only 4.5 each.
+    graph = nx.complete_graph(10)
+    graph.add_edge(0, 1, weight=1.5)
+    graph.add_edges_from([(10, 11), *((10 + end // 4, end) for end in range(8))])
+    trimmed = densest._trimmed(as_adjacency(graph, "weight"), np.ones(12, bool))
+    assert np.flatnonzero(trimmed).tolist() == list(range(10))
+
+
+@pytest.mark.parametrize("weights", WEIGHTS)
+def test_trimming_changes_no_answer(weights, monkeypatch):
+    rng = np.random.default_rng(2)
+    edges = [nx.gnm_random_graph(80, 300 + 20 * seed, seed).edges for seed in range(15)]
+    graphs = [Hypergraph(list(each), WEIGHTS[weights](rng, len(each))) for each in edges]
+    plain = [densest_subgraph(graph).nodes for graph in graphs]
+    monkeypatch.setattr(densest, "LARGE", 0)
+    assert [densest_subgraph(graph).nodes for graph in graphs] == plain
