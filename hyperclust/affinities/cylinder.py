@@ -1,6 +1,7 @@
 """Sextuples of points in space, weighed by how nearly they lie on a cylinder."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -149,13 +150,19 @@ def _across(axes: Floats) -> tuple[Floats, Floats]:
     )
 
 
+@cache
+def _directions() -> tuple[Floats, Floats, Floats]:
+    """Axes spread evenly over a hemisphere, and the two vectors across each."""
+    heights, turns = (np.arange(DIRECTIONS) + 0.5) / DIRECTIONS, np.arange(DIRECTIONS) * np.pi * (3 - 5**0.5)
+    rims = np.sqrt(1 - heights**2)
+    axes = np.column_stack([rims * np.cos(turns), rims * np.sin(turns), heights])
+    return axes, *_across(axes)
+
+
 def _fitted(columns: Floats, weights: Floats) -> Floats:
     """For each set of columns, the direction along which they look most like a circle, improved."""
-    heights, turns = (np.arange(DIRECTIONS) + 0.5) / DIRECTIONS, np.arange(DIRECTIONS) * np.pi * (3 - 5**0.5)
-    axes = np.column_stack(
-        [np.sqrt(1 - heights**2) * np.cos(turns), np.sqrt(1 - heights**2) * np.sin(turns), heights]
-    )
-    models = _roundest(np.ascontiguousarray(columns), np.ascontiguousarray(weights), axes, *_across(axes))
+    columns, weights = np.ascontiguousarray(columns), np.ascontiguousarray(weights)
+    models = _roundest(columns, weights, *_directions())
     for _ in range(STEPS):
         models = _stepped(models, columns, weights)
     return models
@@ -163,26 +170,8 @@ def _fitted(columns: Floats, weights: Floats) -> Floats:
 
 def _stepped(models: Floats, columns: Floats, weights: Floats) -> Floats:
     """One damped step of Gauss and Newton: the axis shifts and tilts, and the radius changes."""
-    points, axes, radii = models[:, :3], models[:, 3:6], models[:, 6:]
-    frames = np.stack([*_across(axes), axes], axis=1)
-    u, v, along = np.einsum("mab,mbi->ami", frames, columns - points[..., None])
-    with np.errstate(all="ignore"):
-        weights = weights / weights.sum(axis=1, keepdims=True)
-        middles = (along * weights).sum(axis=1, keepdims=True)
-        reach = np.sqrt((np.square(along - middles) * weights).sum(axis=1, keepdims=True)) + 0.01 * radii
-        distances, along = np.hypot(u, v) + 1e-300, (along - middles) / reach
-        u, v = u / distances, v / distances
-        terms = np.stack([u, v, u * along, v * along, np.ones_like(u), distances - radii], axis=1)
-        sums = np.nan_to_num(np.einsum("mai,mbi->mab", terms[:, :5] * weights[:, None], terms))
-        steps = np.linalg.solve(sums[..., :5] + 1e-7 * np.eye(5), sums[..., 5:])[..., 0]
-        # A long step leaves the range in which the residuals are linear.
-        steps /= np.maximum(
-            1,
-            2 * np.maximum(abs(steps[:, 2:4]).max(axis=1, keepdims=True) / reach, abs(steps[:, 4:]) / radii),
-        )
-        points = points + middles * axes + np.einsum("ma,mab->mb", steps[:, :2], frames[:, :2])
-        axes = axes + np.einsum("ma,mab->mb", steps[:, 2:4] / reach, frames[:, :2])
-    return np.column_stack([points, axes / np.linalg.norm(axes, axis=1, keepdims=True), radii + steps[:, 4:]])
+    models, columns, weights = map(np.ascontiguousarray, (models, columns, weights))
+    return _gauss_newton(models, columns, weights, *_across(models[:, 3:6]))
 
 
 KIND = Kind(
@@ -231,6 +220,61 @@ def _roundest(columns: Floats, weights: Floats, axes: Floats, firsts: Floats, se
                         axes[k, a],
                     )
     return models
+
+
+@vector_kernel
+def _gauss_newton(
+    models: Floats, columns: Floats, weights: Floats, firsts: Floats, seconds: Floats
+) -> Floats:
+    better, n = np.empty(models.shape), columns.shape[2]
+    terms, sums = np.empty((6, n)), np.empty((5, 6))
+    for row in range(len(models)):
+        points, w, m, first, second = columns[row], weights[row], models[row], firsts[row], seconds[row]
+        total = middle = spread = 0.0
+        for i in range(n):
+            x, y, z = points[0, i] - m[0], points[1, i] - m[1], points[2, i] - m[2]
+            u, v = x * first[0] + y * first[1] + z * first[2], x * second[0] + y * second[1] + z * second[2]
+            distance = np.sqrt(u * u + v * v) + 1e-300
+            terms[0, i], terms[1, i], terms[5, i] = u / distance, v / distance, distance - m[6]
+            terms[2, i] = x * m[3] + y * m[4] + z * m[5]
+            total, middle = total + w[i], middle + w[i] * terms[2, i]
+        middle /= total
+        for i in range(n):
+            spread += w[i] * (terms[2, i] - middle) ** 2
+        reach = np.sqrt(spread / total) + 0.01 * m[6]
+        for i in range(n):
+            along = (terms[2, i] - middle) / reach
+            terms[2, i], terms[3, i], terms[4, i] = terms[0, i] * along, terms[1, i] * along, 1.0
+        for a in range(5):
+            for b in range(6):
+                product = 0.0
+                for i in range(n):
+                    product += w[i] * terms[a, i] * terms[b, i]
+                sums[a, b] = product / total + 1e-7 * (a == b)
+        step = _solved(sums)
+        # A long step leaves the range in which the residuals are linear.
+        part = 1 / max(1, 2 * abs(step[2]) / reach, 2 * abs(step[3]) / reach, 2 * abs(step[4]) / m[6])
+        for a in range(3):
+            better[row, a] = m[a] + middle * m[3 + a] + part * (step[0] * first[a] + step[1] * second[a])
+            better[row, 3 + a] = m[3 + a] + part * (step[2] * first[a] + step[3] * second[a]) / reach
+        length = np.sqrt(better[row, 3] ** 2 + better[row, 4] ** 2 + better[row, 5] ** 2)
+        for a in range(3):
+            better[row, 3 + a] /= length
+        better[row, 6] = m[6] + part * step[4]
+    return better
+
+
+@vector_kernel
+def _solved(system: Floats) -> Floats:
+    """In place, with the right side as the last column. A positive definite system needs no row swaps."""
+    for pivot in range(len(system)):
+        for column in range(pivot + 1, len(system) + 1):
+            system[pivot, column] /= system[pivot, pivot]
+        for row in range(len(system)):
+            if row != pivot:
+                for column in range(pivot + 1, len(system) + 1):
+                    system[row, column] -= system[row, pivot] * system[pivot, column]
+    return system[:, -1]
 
 
 @vector_kernel

@@ -59,7 +59,8 @@ class FlatAffinity(GeometricAffinity):
         return np.vstack([model[0] * factors, points[0, 1:]])
 
     def squared_residuals(self, models: Floats, columns: Floats) -> Floats:
-        return _squared_residuals(models, columns)
+        is_hyperplane = self.dimension + 1 == len(columns) <= 3 and self.dimension
+        return (_squared_heights if is_hyperplane else _squared_residuals)(models, columns)
 
     def fit(self, columns: Floats, weights: Floats) -> Floats:
         model = np.empty((1 + self.dimension, len(columns)))
@@ -136,6 +137,24 @@ def _squared_residuals(models: Floats, columns: Floats) -> Floats:
         for axis in range(n_coordinates):
             for i in range(n):
                 squared[row, i] += offsets[axis, i] * offsets[axis, i]
+    return squared
+
+
+@vector_kernel
+def _squared_heights(models: Floats, columns: Floats) -> Floats:
+    """For a line in the plane or a plane in space, one product with the normal is enough."""
+    squared, last = np.empty((len(models), columns.shape[1])), len(columns) - 1
+    for row in range(len(models)):
+        m = models[row]
+        a, b, c, x, y, z = -m[1, 1], m[1, 0], 0.0, m[0, 0], m[0, 1], m[0, last]
+        if last == 2:
+            a, b = m[1, 1] * m[2, 2] - m[1, 2] * m[2, 1], m[1, 2] * m[2, 0] - m[1, 0] * m[2, 2]
+            c = m[1, 0] * m[2, 1] - m[1, 1] * m[2, 0]
+        # Three points in a row give two directions that rounding alone tells apart.
+        scale = 1 / (a * a + b * b + c * c)
+        for i in range(columns.shape[1]):
+            height = a * (columns[0, i] - x) + b * (columns[1, i] - y) + c * (columns[last, i] - z)
+            squared[row, i] = scale * height * height
     return squared
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import partial
 from itertools import combinations_with_replacement
-from math import log
+from math import log, prod
 from typing import Any, Self
 
 import numpy as np
@@ -41,7 +41,7 @@ class RivalKinds(HeldOutAffinity):
         self._shapes = [
             kind.through(np.zeros((1, kind.order - 1), np.int64)).shape[1:] for kind in self.kinds
         ]
-        self._width = 1 + max(int(np.prod(shape)) for shape in self._shapes)
+        self._width = 1 + max(prod(shape) for shape in self._shapes)
         self._share_columns()
 
     def _share_columns(self) -> None:
@@ -55,7 +55,7 @@ class RivalKinds(HeldOutAffinity):
         return other
 
     def _marked(self, place: int, models: Floats) -> Floats:
-        marked, size = np.zeros((len(models), self._width)), int(np.prod(self._shapes[place]))
+        marked, size = np.zeros((len(models), self._width)), prod(self._shapes[place])
         marked[:, 0], marked[:, 1 : 1 + size] = place, models.reshape(-1, size)
         return marked
 
@@ -66,12 +66,12 @@ class RivalKinds(HeldOutAffinity):
                 yield (
                     place,
                     rows,
-                    np.ascontiguousarray(models[rows, 1 : 1 + int(np.prod(shape))]).reshape(-1, *shape),
+                    np.ascontiguousarray(models[rows, 1 : 1 + prod(shape)]).reshape(-1, *shape),
                 )
 
     def _own(self, model: Floats) -> tuple[GeometricAffinity, Floats]:
         shape = self._shapes[place := int(model[0])]
-        return self.kinds[place], model[1 : 1 + int(np.prod(shape))].reshape(shape)
+        return self.kinds[place], model[1 : 1 + prod(shape)].reshape(shape)
 
     def through(self, heads: Indices) -> Floats:
         """The kinds take turns, so the models come in another order than the heads."""
@@ -105,6 +105,9 @@ class RivalKinds(HeldOutAffinity):
         return np.fmin.reduce([table(kind) for kind in self.kinds])
 
     def squared_distances(self, models: Floats, tails: Floats) -> Floats:
+        if len(models) == 1:
+            kind, own = self._own(models[0])
+            return kind.squared_residuals(own[None], tails[0])
         squared = np.empty((len(models), tails.shape[2]))
         for place, rows, own in self._by_kind(models):
             squared[rows] = self.kinds[place].squared_residuals(own, tails[0])

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from scipy.optimize import least_squares
 
+from hyperclust.affinities.cylinder import Cylinder
 from hyperclust.affinities.geometric import HeldOutAffinity
-from hyperclust.affinities.registry import kinds
+from hyperclust.affinities.registry import kind_of, kinds
 from hyperclust.datasets.views import make_motions, make_walls
 
 GEOMETRIC = {name: kind for name, kind in kinds().items() if hasattr(kind.make, "through")}
@@ -96,3 +97,29 @@ def test_two_views_recover_the_matrix_and_the_noise(name, make):
     noisy = AFFINITIES[name](make(1, 1000, 0, 0.5, seed=1).points)
     squared = noisy.squared_residuals(noisy.fit(noisy.columns, np.ones(1000))[None], noisy.columns)
     assert np.sqrt(squared.mean() / noisy.codimension) == pytest.approx(0.5, rel=0.1)
+
+
+@pytest.mark.parametrize(("name", "n_coordinates"), [("line", 2), ("line", 3), ("plane", 3)])
+def test_a_flats_residuals_are_those_of_least_squares(name, n_coordinates):
+    points = np.random.default_rng(3).normal(size=(20, n_coordinates))
+    affinity = kind_of(name).build(points)
+    head = np.arange(affinity.order - 1)
+    spans, offsets = (points[head[1:]] - points[0]).T, (points - points[0]).T
+    expected = np.square(offsets - spans @ np.linalg.lstsq(spans, offsets)[0]).sum(axis=0)
+    found = affinity.squared_residuals(affinity.through(head[None]), affinity.columns)[0]
+    assert found == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_cylinders_steps_reach_the_weighted_least_squares_fit():
+    rng = np.random.default_rng(4)
+    points = Cylinder.random(rng, 3).draw(80, rng) + rng.normal(0, 0.01, (80, 3))
+    affinity, weights = kind_of("cylinder").build(points), rng.random(80)
+
+    def misses(model):
+        across = np.cross(affinity.columns.T - model[:3], model[3:6]) / np.linalg.norm(model[3:6])
+        return weights**0.5 * (np.linalg.norm(across, axis=1) - model[6])
+
+    model = affinity.fit(affinity.columns, weights)
+    for _ in range(5):
+        model = affinity.refit(model, affinity.columns, weights)
+    assert np.square(misses(model)).sum() == pytest.approx(2 * least_squares(misses, model).cost, rel=1e-6)

@@ -10,6 +10,7 @@ from hyperclust import Dissimilarity
 from hyperclust.affinities.registry import kind_of
 from hyperclust.clustering.search.background import Candidate, Hypothesis, Settings
 from hyperclust.clustering.search.backgrounds import background_for
+from hyperclust.clustering.search.backgrounds.points.rivalry import Densities
 from hyperclust.clustering.search.cores import Ascent
 from hyperclust.clustering.search.loop import keep_significant, run_round
 from hyperclust.datasets.faces import make_faces
@@ -101,3 +102,17 @@ def test_of_two_candidates_that_are_mostly_the_same_the_better_stays():
     for size, merit in ((10, 1.0), (12, 5.0), (11, 2.0)):
         background.merge(Candidate(np.arange(size), np.ones(size), merit, merit=merit))
     assert [len(candidate.members) for candidate in background.found] == [12]
+
+
+def test_rivals_densities_equal_a_full_table():
+    rng, densities, table = np.random.default_rng(5), Densities(30), np.full((12, 30), -np.inf)
+    for key in rng.integers(12, size=200).tolist():
+        near, table[key] = np.flatnonzero(rng.random(30) < 0.7), -np.inf
+        table[key, near] = rng.uniform(-3, 0.3, len(near))
+        densities.put(key, near, table[key, near], 0.0)
+        if rng.random() < 0.2:
+            densities.remove(key)
+            table[key] = -np.inf
+        assert densities.unexplained.tolist() == (table <= 0).all(axis=0).tolist()
+        expected = np.logaddexp.reduce(np.delete(table, [key, 3], axis=0))
+        assert densities.without([key, 3], np.arange(30)) == pytest.approx(expected)

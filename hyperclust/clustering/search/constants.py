@@ -100,6 +100,8 @@ SPREAD = 0.25
 # A structure's noise is drawn towards a peer's with up to so many degrees of freedom, unless that is
 # this much larger, and so may be two structures in one band.
 POOLED_FREEDOM, LARGER_PEER = 20, 1.6
+# It is likened to at most so many, or the time would grow with the square of their number.
+PEERS = 20
 
 # ---- Points: significance, in powers of ten
 

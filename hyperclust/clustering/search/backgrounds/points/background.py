@@ -208,7 +208,7 @@ class PointBackground(Background):
             # A given ε speaks of the whole data, so a sample may hold too few of the cluster.
             pool, inliers = self.settings.rng.permutation(n), inliers[:0]
         elif len(self._distinct) > constants.SEARCHED:
-            pool = np.append(pool, np.setdiff1d(inliers, pool))
+            pool = np.append(pool, np.sort(inliers[~np.isin(inliers, pool)]))
         distances = np.sqrt(np.fmin(_squared(affinity, hypothesis.model, pool), 1e300))
         # A support spreads over all that lies within σ_d, at a cost of its k-th power. So the ascent
         # ranges over only so many of those points, the first in the sample's random order.

@@ -21,6 +21,8 @@ MIN_CONTRAST = 1.4
 FINEST_RANKED = 15
 # `_count_within` has 64 counters.
 MAX_BINS = 60
+# A NaN may carry a sign.
+UNSIGNED = 2**63 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +52,21 @@ class Histogram:
     threshold: float
     x_log_x: Floats
 
-    def scan(self, squared: Floats) -> tuple[Floats, Indices, Floats, Floats]:
-        """For each row: its priority, bin, log-likelihood ratio and excess. The residuals are overwritten."""
-        squared *= 1 / self.unit
-        counts = _count_within(squared.view(np.int64), self.n_bins, self.affinity.order - 1)
+    def scan(self, squared: Floats, free: Mask | None = None) -> tuple[Floats, Indices, Floats, Floats]:
+        """For each row: its priority, bin, log-likelihood ratio and excess, among the `free` columns."""
+        free = np.ones(squared.shape[1], bool) if free is None else free
+        unit = int(np.float64(self.unit).view(np.int64))
+        counts = _count_within(squared.view(np.int64), free, unit, self.n_bins, self.affinity.order - 1)
         return _finest_bands(counts, self.affinity.codimension, self.threshold, self.x_log_x)
+
+    def priorities(self, models: Floats, columns: Floats, n_threads: int = 1) -> Floats:
+        """Each model's priority among these points, in blocks that stay in the processor's cache."""
+
+        def of_block(block: slice) -> Floats:
+            return self.scan(self.affinity.squared_residuals(models[block], columns))[0]
+
+        blocks = map_blocks(of_block, len(models), max(1, BLOCK // columns.shape[1]), n_threads)
+        return np.concatenate([np.zeros(0), *blocks])
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +80,7 @@ class Shortlist:
 
     def best(self, free: Mask) -> Band | None:
         """The most promising band, counting only the `free` vertices. Fine structures come before coarse."""
-        priority, bins, log_ratio, excess = self.histogram.scan(self.squared.compress(free, axis=1))
+        priority, bins, log_ratio, excess = self.histogram.scan(self.squared, free)
         affinity = self.histogram.affinity
         for row in np.argsort(-priority, kind="stable")[: np.count_nonzero(priority)].tolist():
             limit = self.histogram.unit * 2.0 ** (bins[row] + 1)
@@ -82,9 +94,9 @@ class Shortlist:
         """The same models among more points, where a structure that was faint in a sample is plain."""
         affinity, n = self.histogram.affinity, len(vertices)
         histogram = replace(self.histogram, threshold=_threshold(affinity.max_tuples, n), x_log_x=_x_log_x(n))
-        squared = affinity.squared_residuals(self.models, affinity.take(vertices))
-        stands = histogram.scan(squared.copy())[0] > 0
-        return Shortlist(vertices, self.models[stands], squared[stands], histogram)
+        columns = affinity.take(vertices)
+        models = self.models[histogram.priorities(self.models, columns) > 0]
+        return Shortlist(vertices, models, affinity.squared_residuals(models, columns), histogram)
 
     def distinct(self) -> list[Band]:
         """The best few bands, each among the vertices that the earlier ones leave."""
@@ -126,10 +138,7 @@ def shortlist(
             replace(histogram, threshold=0.0), models, columns, constants.POLISHED // (1 + 3 * bool(most))
         )
 
-    def priorities(block: slice) -> Floats:
-        return histogram.scan(affinity.squared_residuals(models[block], columns))[0]
-
-    priority = np.concatenate(map_blocks(priorities, len(models), max(1, BLOCK // n), settings.n_threads))
+    priority = histogram.priorities(models, columns, settings.n_threads)
     best = np.argsort(-priority, kind="stable")[: constants.SHORTLIST]
     models = models[best[priority[best] > 0]]
     return Shortlist(vertices, models, affinity.squared_residuals(models, columns), histogram)
@@ -148,20 +157,15 @@ def _polished(histogram: Histogram, models: Floats, columns: Floats, count: int)
     """The `count` most promising models, each fitted again and again to the points in its best band."""
     affinity, n = histogram.affinity, columns.shape[1]
 
-    def scan(models: Floats) -> tuple[Floats, Indices, Floats, Floats]:
-        return histogram.scan(affinity.squared_residuals(models, columns))
-
     models = models[np.isfinite(models).reshape(len(models), -1).all(axis=1)]
     if not len(models):
         return affinity.through(np.zeros((1, affinity.order - 1), np.int64))
-    priority = np.concatenate(
-        [scan(block)[0] for block in np.array_split(models, 1 + len(models) * n // BLOCK)]
-    )
+    priority = histogram.priorities(models, columns)
     models = models[np.argsort(-priority, kind="stable")[:count]]
     fewest, settled = min(n, constants.POLISHING_POINTS * affinity.order), list[Floats]()
     for step in range(constants.POLISHING_STEPS):
         squared = np.nan_to_num(affinity.squared_residuals(models, columns), nan=1e300)
-        priority, bins = histogram.scan(squared.copy())[:2]
+        priority, bins = histogram.scan(squared)[:2]
         if step % 2 == 0 and step:
             order = np.argsort(-priority, kind="stable")
             kept = order[: max(2 * len(order) // 3, 1)]
@@ -217,17 +221,17 @@ def draw_tuples(columns: Floats, size: int, count: int, most_rivals: int, state:
 
 
 @kernel
-def _count_within(bits: Indices, n_bins: int, n_fitted: int) -> Indices:
-    """How many squared residuals are under each power of two, less the points that fixed the model.
+def _count_within(bits: Indices, free: Mask, unit: int, n_bins: int, n_fitted: int) -> Indices:
+    """How many squared residuals are under each doubling of the unit, less the points that fixed the model.
 
-    A float's exponent field is its logarithm, at the price of a shift.
+    The difference of two floats' bits is the logarithm of their ratio, at the price of a shift.
     """
     counts = np.empty((len(bits), n_bins), np.int32)
     # Two tallies, so that a run of points in one bin does not wait on one counter.
     tallies = np.zeros((2, 64), np.int32)
     for row in range(len(bits)):
         for i in range(bits.shape[1]):
-            tallies[i & 1, min(max(((bits[row, i] >> 52) & 0x7FF) - 1023, 0), 63)] += 1
+            tallies[i & 1, np.uint64(min(max(((bits[row, i] & UNSIGNED) - unit) >> 52, 0), 63))] += free[i]
         total = -n_fitted
         for level in range(n_bins):
             total += tallies[0, level] + tallies[1, level]

@@ -54,7 +54,7 @@ def union(
         reaching = replace(extent, bandwidth=1.5 * extent.bandwidth)
         if reaching.presence(affinity.chart(models[0], em.columns)[0], second.members).mean() < 0.02:
             return None
-    members = np.union1d(first.members, second.members)
+    members = np.flatnonzero(np.bincount(np.concatenate([first.members, second.members])))
     columns, ones = em.columns.take(members, axis=1), np.ones(len(members))
     if not holds_second(model := affinity.fit(columns, ones), constants.JOINED_REACH):
         return None

@@ -179,7 +179,13 @@ class Mixture:
 
     def peers(self, *candidates: Candidate) -> list[Traits]:
         """The noise and size of the others."""
-        return [self.structures[each].traits for each in self.found if each not in candidates]
+        return self._traits([each for each in self.found if each not in candidates])
+
+    def _traits(self, candidates: list[Candidate]) -> list[Traits]:
+        """Of many candidates, a fair few."""
+        return [
+            self.structures[each].traits for each in candidates[:: 1 + len(candidates) // constants.PEERS]
+        ]
 
     def _candidate(self, structure: Structure) -> Candidate:
         candidate = Candidate(np.zeros(0, np.int64), np.zeros(0))
@@ -194,11 +200,9 @@ class Mixture:
 
     def _test(self, candidate: Candidate) -> None:
         structure = self.structures[candidate]
-        sure = [
-            self.structures[each].traits
-            for each in self.found
-            if each is not candidate and each.standing > constants.SURE
-        ]
+        sure = self._traits(
+            [each for each in self.found if each is not candidate and each.standing > constants.SURE]
+        )
         candidate.significance = significance(self.em, structure, Rivals(self._densities, [candidate]))
         candidate.credit = constants.SIMILARITY_CREDIT * similarity(structure.traits, sure)
         # Parts that nearly coincide explain each other away, so a sound one answers for the whole.
