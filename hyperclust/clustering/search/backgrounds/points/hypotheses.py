@@ -226,17 +226,21 @@ def _count_within(bits: Indices, free: Mask, unit: int, n_bins: int, n_fitted: i
 
     The difference of two floats' bits is the logarithm of their ratio, at the price of a shift.
     """
-    counts = np.empty((len(bits), n_bins), np.int32)
-    # Two tallies, so that a run of points in one bin does not wait on one counter.
-    tallies = np.zeros((2, 64), np.int32)
+    counts, bins = np.empty((len(bits), n_bins), np.int32), np.empty(bits.shape[1], np.uint8)
+    # Four tallies, so that a run of points in one bin does not wait on one counter.
+    tallies = np.zeros((4, 64), np.int32)
     for row in range(len(bits)):
-        for i in range(bits.shape[1]):
-            tallies[i & 1, np.uint64(min(max(((bits[row, i] & UNSIGNED) - unit) >> 52, 0), 63))] += free[i]
+        # Apart from the tally, this loop vectorizes.
+        for i in range(len(bins)):
+            bins[i] = min(max(((bits[row, i] & UNSIGNED) - unit) >> 52, 0), 63) if free[i] else 63
+        for i in range(len(bins)):
+            tallies[i & 3, bins[i]] += 1
         total = -n_fitted
         for level in range(n_bins):
-            total += tallies[0, level] + tallies[1, level]
+            for tally in range(4):
+                total += tallies[tally, level]
+                tallies[tally, level] = 0
             counts[row, level] = max(total, 0)
-            tallies[0, level] = tallies[1, level] = 0
     return counts
 
 
