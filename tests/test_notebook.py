@@ -152,3 +152,51 @@ def test_a_fit_keeps_blas_to_one_thread_and_then_lets_go():
     with threadpool_limits(2):
         hc.AffinityClustering("line", progress=lambda *_: during.append(threads())).fit(SCENE.points)
         assert (during[0], threads()) == ({1}, {2})
+
+
+@pytest.mark.parametrize("kind", ["plane", "circle"])
+def test_a_trace_whose_support_grows_large_keeps_to_the_true_f(kind):
+    model = hc.AffinityClustering(kind).fit(hc.datasets.make_scene(kind).points)
+    for start in range(3, 8):
+        trace, x = model.trace(start), np.zeros(len(model.labels_))
+        x[trace.vertices] = trace.x[-1]
+        assert "sample" in trace.reason or trace.f[-1] == pytest.approx(model.objective_.value(x), rel=0.01)
+
+
+def test_a_trace_on_a_few_rows_draws_the_others_too():
+    points = hc.datasets.make_scene("ellipse").points
+    trace = hc.AffinityClustering("ellipse").fit(points).trace(0)
+    sizes = [len(each.x) for each in trace.plot().data if each.x is not None]
+    assert len(trace.vertices) < 50 and len(points) - len(trace.vertices) in sizes
+
+
+def test_rows_of_no_weight_are_drawn_and_as_probable_as_others():
+    weights = np.arange(150) % 3 > 0
+    model = hc.AffinityClustering("line").fit(SCENE.points, sample_weight=weights)
+    assert f"cluster 0 ({model.summary()['size'][0]})" in legend(model.plot())
+    light, heavy = (model.probabilities_[rows & (model.labels_ >= 0)] for rows in (~weights, weights))
+    assert light.mean() == pytest.approx(heavy.mean(), abs=0.08)
+
+
+def test_dates_are_plotted_as_dates():
+    days = np.arange(80)
+    sales = 3 * days + np.random.default_rng(0).normal(size=80)
+    table = pd.DataFrame({"sales": sales, "day": pd.date_range("2020-01-01", periods=80)})
+    figure = hc.AffinityClustering("regression", response="sales").fit(table).plot()
+    assert figure.layout.xaxis.type == "date" and figure.layout.yaxis.type != "date"
+    assert {text[:4] for trace in figure.data for text in trace.x if text} == {"2020"}
+
+
+def test_one_column_fills_its_plot():
+    values = np.random.default_rng(0).normal(size=(200, 1)) + 9 * (np.arange(200) % 2)[:, None]
+    layout = hc.AffinityClustering().fit(values).plot().layout
+    assert np.ptp(layout.xaxis.range) < 20 and not (layout.xaxis.scaleanchor or layout.yaxis.scaleanchor)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_reports_its_progress(method):
+    fractions = []
+    METHODS[method]().set_params(sigma="auto", progress=lambda done, _: fractions.append(done)).fit(
+        SCENE.points
+    )
+    assert len(set(fractions)) > 2 and fractions == sorted(fractions) and fractions[-1] == 1

@@ -124,6 +124,10 @@ class Affinity(ABC):
         """A row of numbers for each vertex, from which it can be drawn."""
         return None
 
+    def drawn(self, rows: Floats) -> Floats:
+        """The `coordinates` that other rows would have."""
+        return rows
+
     def model_of(self, members: Indices) -> object:
         """The model through these vertices, or None if there is none."""
         return None

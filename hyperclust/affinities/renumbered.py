@@ -9,7 +9,8 @@ from hyperclust.arrays import Floats, Indices
 class RenumberedAffinity(Affinity):
     """Row i is vertex `places[i]` of the `inner` affinity. A row whose place is -1 agrees with nothing."""
 
-    def __init__(self, inner: Affinity, places: Indices) -> None:
+    def __init__(self, inner: Affinity, places: Indices, rows: Floats) -> None:
+        self._rows = rows
         self._inner, self._places, self.n_vertices = inner, places, len(places)
         self.order, self.sigma, self.budget, self.names = inner.order, inner.sigma, inner.budget, inner.names
 
@@ -37,4 +38,8 @@ class RenumberedAffinity(Affinity):
 
     def coordinates(self) -> Floats | None:
         inner = self._inner.coordinates()
-        return None if inner is None else np.where(self._places[:, None] < 0, np.nan, inner[self._places])
+        return (
+            None
+            if inner is None
+            else np.where(self._places[:, None] < 0, self._inner.drawn(self._rows), inner[self._places])
+        )

@@ -68,6 +68,9 @@ class SubspaceAffinity(ScaledAffinity):
     def coordinates(self) -> Floats:
         return self.units
 
+    def drawn(self, rows: Floats) -> Floats:
+        return unit_rows(rows)
+
     def squared_dissimilarities(self, tuples: Indices) -> Floats:
         smallest = np.full(len(tuples), np.nan)
         if self.gram is not None and self.order == 4:

@@ -1,5 +1,6 @@
 """What the three estimators share: checking parameters and data, and showing the result."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from html import escape
 from numbers import Integral
@@ -42,6 +43,8 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
     sigma_: float | None
     labels_: Indices
     clusters_: list[Cluster]
+    #: Which of the affinity's columns were dates.
+    _dates: Sequence[bool] = ()
 
     def _cluster(self, affinity: Affinity, settings: Settings) -> Clustering:
         """The method itself, on an affinity whose σ_d is not set yet."""
@@ -121,6 +124,8 @@ class AffinityEstimator(ClusterMixin, BaseEstimator):
         affinity = kind.build(rows[selection.chosen] if selection else rows, self.subspace_dimension)
         if hasattr(self, "feature_names_in_"):
             affinity.names = self.feature_names_in_[self._column_order()].tolist()
+        is_date = [dtype.kind == "M" for dtype in X.dtypes] if isinstance(X, pd.DataFrame) else []
+        self._dates = np.array(is_date)[self._column_order()].tolist() if is_date else []
         return affinity, selection
 
     def _check_rows(self, X: object, reset: bool = True) -> Floats:

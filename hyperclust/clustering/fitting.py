@@ -54,7 +54,7 @@ def _refined(affinity: Affinity, settings: Settings) -> Clustering:
 def _as_in_the_paper(affinity: Affinity, settings: Settings, restarts: bool) -> Clustering:
     epsilon = settings.epsilon or 1 / _smallest_cluster(affinity, settings)
     objective = Objective.of(affinity := with_shared_sigma(affinity, settings))
-    maxima = paper_maxima(objective, epsilon, settings.n_clusters, settings.rng, restarts)
+    maxima = paper_maxima(objective, epsilon, settings.n_clusters, settings.rng, restarts, settings.progress)
     claims = [claim(affinity, top, top.support) for top in maxima]
     return Clustering(
         objective,

@@ -13,6 +13,7 @@ import numpy as np
 
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.selection import select
+from hyperclust.progress import Progress, silent
 from hyperclust.solver.ascent import Maximum
 from hyperclust.solver.climbers import Climber, climber_for
 from hyperclust.solver.objective import Objective
@@ -23,14 +24,19 @@ FEW_VERTICES, ATTRACTED, CONFIRMATIONS = 100, 0.25, 8
 
 
 def paper_maxima(
-    objective: Objective, epsilon: float, count: int | None, rng: np.random.Generator, restart: bool = True
+    objective: Objective,
+    epsilon: float,
+    count: int | None,
+    rng: np.random.Generator,
+    restart: bool = True,
+    progress: Progress = silent,
 ) -> list[Maximum]:
     """The maxima whose supports are the clusters: `count` of them, or as many as `select` keeps.
 
     Without `restart` there is one round of starts, which is the algorithm as printed.
     """
     climber = climber_for(objective.affinity, epsilon, rng)
-    return climber.in_all_rows(select(_rounds(climber, restart), count))
+    return climber.in_all_rows(select(_rounds(climber, restart), count, progress=progress))
 
 
 class Basin:

@@ -11,6 +11,7 @@ from hyperclust.affinities.kind import Kind
 from hyperclust.affinities.renumbered import RenumberedAffinity
 from hyperclust.arrays import Floats, Indices, Mask
 from hyperclust.clustering.result import Cluster, Clustering
+from hyperclust.clustering.search.backgrounds.points.claims import LikeliestStructure
 from hyperclust.errors import InputError
 from hyperclust.solver.objective import Objective
 
@@ -61,9 +62,20 @@ class Selection:
             joining = light[labels[light] == label]
             members, firsts = np.unique(np.append(self.chosen[cluster.members], joining), return_index=True)
             clusters.append(replace(self._with_rows_as_core(cluster), members=members))
-            strengths.append(np.append(strength, np.full(len(joining), strength.min()))[firsts])
-        objective = Objective.of(RenumberedAffinity(found.objective.affinity, self.places))
+            likened = self._likened(found, cluster.members, strength, joining)
+            strengths.append(np.append(strength, likened)[firsts])
+        objective = Objective.of(RenumberedAffinity(found.objective.affinity, self.places, self.rows))
         return replace(found, objective=objective, clusters=clusters, labels=labels, strengths=strengths)
+
+    def _likened(self, found: Clustering, members: Indices, strength: Floats, joining: Indices) -> Floats:
+        """Each joining row's probability, or else the strength of members that lie as far from the model."""
+        affinity, rows = found.objective.affinity, self.rows[joining]
+        if not len(joining):
+            return np.zeros(0)
+        if isinstance(found.predictor, LikeliestStructure):
+            return found.predictor.probabilities(rows)
+        known, new = affinity.distances(members)[members], affinity.distances(members, rows)
+        return np.interp(new, np.sort(known), np.sort(strength)[::-1])
 
     def _with_rows_as_core(self, cluster: Cluster) -> Cluster:
         if cluster.core is None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from hyperclust.affinities.base import Affinity
 from hyperclust.arrays import Floats, Indices
+from hyperclust.progress import Progress, silent
 from hyperclust.solver.ascent import Maximum
 
 MAX_ROUNDS = 200
@@ -17,12 +18,15 @@ WEAKEST = 0.1
 Found = TypeVar("Found", bound=Maximum)
 
 
-def select(rounds: Iterator[Found], count: int | None, spare: int = 0) -> list[Found]:
+def select(
+    rounds: Iterator[Found], count: int | None, spare: int = 0, progress: Progress = silent
+) -> list[Found]:
     """The maxima to keep, in the order of their rounds.
 
     Given a `count`, they are the highest of the first `count + spare`. Otherwise a maximum's strength is
     f times the size of its support, and those before the steepest fall in strength are kept.
     """
+    rounds = _reported(rounds, count and count + spare, progress)
     if count:
         found = list(islice(rounds, count + spare))
         highest = sorted(found, key=lambda top: -top.score)[:count]
@@ -39,6 +43,13 @@ def select(rounds: Iterator[Found], count: int | None, spare: int = 0) -> list[F
     falls = -np.diff(np.sqrt([*sorted(strengths, reverse=True), WEAKEST * max(strengths)]))
     weakest_kept = sorted(strengths, reverse=True)[falls.argmax()]
     return [top for top, strength in zip(found, strengths, strict=True) if strength >= weakest_kept]
+
+
+def _reported(rounds: Iterator[Found], count: int | None, progress: Progress) -> Iterator[Found]:
+    progress(0.1, "Seeking the first maximum")
+    for done, top in enumerate(rounds, 1):
+        progress(0.1 + 0.8 * done / (count or done + 3), f"Found {done} so far")
+        yield top
 
 
 def claim(affinity: Affinity, maximum: Maximum, members: Indices) -> tuple[Indices, Floats]:

@@ -266,7 +266,8 @@ def guess_columns(
     if not is_clear:
         raise AmbiguousColumnsError(
             f"Which columns of {table.name} are the coordinates? It has numbers in {listed(found)}. "
-            f"Choose with --columns, by name or by place: --columns '{','.join(found[: width or 2])}'."
+            f"Choose with --columns (in Python, columns=[...]), by name or by place: "
+            f"--columns '{','.join(found[: width or 2])}'."
         )
     return found
 

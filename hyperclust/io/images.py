@@ -39,6 +39,9 @@ class Photo:
     pixels: Floats
     size: tuple[int, int]
 
+    def __repr__(self) -> str:
+        return f"Photo({self.size[0]:,} x {self.size[1]:,} pixels)"
+
     @classmethod
     def of(cls, pixels: Floats) -> "Photo":
         """An image that was not shrunk."""

@@ -30,6 +30,9 @@ class NamedMatrix(NamedTuple):
     columns: Sequence[Hashable]
     notes: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        return f"NamedMatrix({len(self.rows):,} x {len(self.columns):,}, {self.values.nnz:,} not zero)"
+
 
 def read_matrix(source: Source, name: str | None = None, **choices: Unpack[Choices]) -> NamedMatrix:
     """The matrix in a file, given as a path, an open file or bytes. A table may name its rows and columns."""

@@ -48,8 +48,11 @@ class Exhibit:
     def figure(self, stacked: bool = False) -> Figure:
         """The panels in one figure, which cannot be dragged."""
         spec = mosaic(self.panels, height=self.height, stacked=stacked and self.stacks)
+        is_cramped = stacked and not self.stacks
         for note in spec["layout"]["annotations"]:  # Large enough for a projector.
-            note["font"] = note["font"] | {"size": 14 if note["xref"] == "paper" else 13}
+            note["font"] = note["font"] | {
+                "size": 11 if is_cramped else 14 if note["xref"] == "paper" else 13
+            }
         spec["layout"]["dragmode"] = False
         return spec
 

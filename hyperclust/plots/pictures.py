@@ -112,9 +112,8 @@ def dots_picture(trace: Trace, stage: Stage, start: int | None = None) -> Pictur
     ]
     origin = [] if start is None else [ring("start", INK, "square-open") | stage.places([start])]
     exchange = [ring("gains", GOOD, "triangle-up-open"), ring("loses", BAD, "triangle-down-open")]
-    return Picture(
-        stage, [*stage.backdrop, *origin, *paths, dots, *(exchange if len(trace.pairs) else [])], at
-    )
+    backdrop = stage.backdrop or _bystanders(trace, stage)
+    return Picture(stage, [*backdrop, *origin, *paths, dots, *(exchange if len(trace.pairs) else [])], at)
 
 
 def points_stage(
@@ -133,6 +132,16 @@ def points_stage(
 def points_picture(trace: Trace, points: Floats, start: int | None = None) -> Picture:
     """A run on its points."""
     return dots_picture(trace, points_stage(points, trace.vertices[trace.x[-1] > 0]), start)
+
+
+def _bystanders(trace: Trace, stage: Stage) -> Traces:
+    """Faint dots for the rows outside a run, which on sampled sums keeps to a few."""
+    others = np.delete(np.arange(len(stage.positions)), trace.vertices)
+    if not len(others) or len(trace.vertices) >= MAX_DOTS or stage.layout.get("images"):
+        return []
+    dots = {"type": "scatter", "mode": "markers", "showlegend": False, "hoverinfo": "skip"}
+    marker = {"color": translucent(INK, 0.3), "size": SMALLEST}
+    return [dots | stage.places(others[:: 1 + len(others) // MAX_DOTS]) | {"marker": marker}]
 
 
 def _worth_showing(trace: Trace) -> Indices:

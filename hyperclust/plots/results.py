@@ -28,7 +28,7 @@ from hyperclust.plots.photos import matches_figure
 from hyperclust.plots.pictures import dots_picture, points_stage
 from hyperclust.plots.player import ascent_film
 from hyperclust.plots.recursion import recursion_figure
-from hyperclust.plots.rows import SPACE, free_axes, rows_figure
+from hyperclust.plots.rows import SPACE, date_axes, free_axes, rows_figure
 from hyperclust.plots.sweeps import sweep_figure
 from hyperclust.plots.theme import Figure
 from hyperclust.solver.trace import Trace
@@ -72,7 +72,10 @@ def clustering(model: AffinityEstimator) -> go.Figure:
         return _finished(spec)
     is_known = np.isfinite(points).all(axis=1)
     style = {"clusters": model.clusters_, "names": affinity.names, "numbers": np.flatnonzero(is_known)}
-    return _finished(_rows_figure(model.affinity, points[is_known], model.labels_[is_known], **style))
+    spec = _rows_figure(model.affinity, points[is_known], model.labels_[is_known], **style)
+    if points.shape[1] <= SPACE:
+        date_axes(spec, model._dates)
+    return _finished(spec)
 
 
 def trace(run: Trace) -> go.Figure:
@@ -140,7 +143,9 @@ def _rows_figure(affinity: AffinityLike, points: Floats, labels: Indices, **styl
         points = _components(points)
         style |= {"clusters": (), "names": [f"principal component {place}" for place in (1, 2)]}
     spec = rows_figure(kind, points, labels, height=HEIGHT, **style)
-    if kind.data != "tracks" and 1 < points.shape[1] <= SPACE and _has_unlike_ranges(points):
+    if points.shape[1] == 1:
+        free_axes(spec, np.column_stack([points, np.arange(len(points))]))
+    elif kind.data != "tracks" and points.shape[1] <= SPACE and _has_unlike_ranges(points):
         free_axes(spec, points)
     return spec
 

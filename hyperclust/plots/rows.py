@@ -1,9 +1,11 @@
 """The picture that suits a kind's rows: points, laws with many predictors, or tracks that play."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hyperclust.affinities.geometric import broken
 from hyperclust.affinities.kind import Kind
@@ -68,6 +70,22 @@ def free_axes(spec: Figure, points: Floats) -> None:
         axes[f"{letter}axis"].pop("scaleanchor", None)
     if "scene" in layout:
         axes["aspectratio"] = dict.fromkeys("xyz", 1.1)
+
+
+def date_axes(spec: Figure, is_date: Sequence[bool]) -> None:
+    """Show as dates the columns that were fitted as seconds since 1970."""
+
+    def dates(seconds: ArrayLike) -> list[str | None]:
+        texts = np.datetime_as_string((1000 * np.asarray(seconds, float)).astype("datetime64[ms]"))
+        return [None if text == "NaT" else text for text in texts.tolist()]
+
+    axes = spec["layout"].get("scene", spec["layout"])
+    for letter in compress("xyz", is_date):
+        for each in "xyz":
+            axes.get(f"{each}axis", {}).pop("scaleanchor", None)
+        axes[f"{letter}axis"] |= {"type": "date", "range": dates(axes[f"{letter}axis"]["range"])}
+        for trace in spec["data"]:
+            trace |= {letter: dates(trace[letter])}
 
 
 def tracks_figure(

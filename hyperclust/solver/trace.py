@@ -22,6 +22,9 @@ MAX_STEPS = 5_000
 # Each step prices the vertices outside the working set, for at most this many of the affinity's budgets.
 PRICING_BUDGETS = 1_000
 CUT_SHORT = "The recording reached its limit before the ascent ended."
+OUTGROWN = (
+    "The support grew too large to sum exactly with more vertices, so the run ended among those it had."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +108,13 @@ def trace_ascent(affinity: Affinity, x: Floats, epsilon: float, vertices: Indice
     )
     max_steps, allowance = min(MAX_STEPS, MAX_ENTRIES // len(vertices)), PRICING_BUDGETS * affinity.budget
     while len(pairs) < max_steps and allowance > 0:
-        if exact and np.argmax(np.where(x < epsilon, rewards, -1.0)) not in working:
-            working = _working_positions(affinity, x, rewards)
-            hyperedges = WorkingSet.listing(*affinity.hyperedges(vertices[working]), len(working))
+        if exact and reason != OUTGROWN and np.argmax(np.where(x < epsilon, rewards, -1.0)) not in working:
+            wider = _working_positions(affinity, x, rewards)
+            if affinity.is_exact(len(wider), len(np.flatnonzero(x)), len(vertices)):
+                working = wider
+                hyperedges = WorkingSet.listing(*affinity.hyperedges(vertices[working]), len(working))
+            else:
+                reason = OUTGROWN
         shares, updated = x[working], rewards[working]
         tolerance = TOLERANCE if exact else SAMPLED_TOLERANCE
         steps, gains, loses, alpha = hyperedges.exchange(shares, updated, epsilon, tolerance, 1)

@@ -34,7 +34,11 @@ def gif(files: Sequence[IO[bytes]], seconds: Sequence[float]) -> bytes:
     for place, file in enumerate([*files[:: max(1, len(files) // 3)][:3], *files[-1:]]):
         half = opened(file).resize((SLIDE[0] // 2, SLIDE[1] // 2), Image.Resampling.NEAREST)
         sheet.paste(half, (0, place * half.height))
-    palette = sheet.quantize(255, Image.Quantize.MAXCOVERAGE)
+    # One method keeps the few pixels of a marker, and the other the gentle shades of a photo.
+    methods, palette = (Image.Quantize.MAXCOVERAGE, Image.Quantize.MEDIANCUT), Image.new("P", (1, 1))
+    palette.putpalette(
+        [value for method in methods for value in sheet.quantize(127, method).getpalette() or ()]
+    )
     first, *rest = (opened(file).quantize(palette=palette, dither=Image.Dither.NONE) for file in files)
     durations = [round(1000 * min(max(each, SHORTEST), 60)) for each in (*seconds[:-1], FINAL)]
     first.save(made := BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

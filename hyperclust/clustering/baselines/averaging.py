@@ -15,6 +15,7 @@ from hyperclust.clustering.selection import best_claims
 from hyperclust.clustering.spectral import partition, top_eigenvectors
 from hyperclust.errors import InputError, TooLargeError
 from hyperclust.parameters import Seed
+from hyperclust.progress import Progress
 from hyperclust.solver.objective import Objective
 
 # Every pair gains this many mean weights, or the cut would spend its parts on a few stray outliers.
@@ -36,6 +37,7 @@ class CliqueAveraging(AffinityEstimator):
         n_clusters: The number of parts, which this method cannot find by itself.
         subspace_dimension: The dimension of the subspaces, for "subspace".
         random_state: Seeds k-means and any sampling.
+        progress: As in `AffinityClustering`.
 
     Attributes:
         labels_: Shape (n,): each row's position in `clusters_`, or -1.
@@ -55,12 +57,14 @@ class CliqueAveraging(AffinityEstimator):
         n_clusters: int = 2,
         subspace_dimension: int = 3,
         random_state: Seed = 0,
+        progress: Progress | bool | None = None,
     ) -> None:
         self.affinity = affinity
         self.sigma = sigma
         self.n_clusters = n_clusters
         self.subspace_dimension = subspace_dimension
         self.random_state = random_state
+        self.progress = progress
 
     def _cluster(self, affinity: Affinity, settings: Settings) -> Clustering:
         n, count = affinity.n_vertices, settings.n_clusters
@@ -72,8 +76,10 @@ class CliqueAveraging(AffinityEstimator):
                 f"{limits.AVERAGING_VERTICES:,} points; got {n:,}."
             )
         affinity = with_shared_sigma(affinity, settings)
+        settings.progress(0.1, "Weighing the pairs")
         means = pair_means(affinity, settings.rng)
         self.affinity_matrix_ = averaged_weights(means, affinity.order)
+        settings.progress(0.8, "Cutting the graph")
         joined = np.flatnonzero(means.any(axis=1))
         parts = normalized_cut(self.affinity_matrix_[np.ix_(joined, joined)], count, settings.rng)
         groups = sorted((joined[parts == part] for part in np.unique(parts)), key=len, reverse=True)

@@ -16,6 +16,7 @@ from hyperclust.clustering.search.background import Settings
 from hyperclust.clustering.selection import best_claims, claim, select
 from hyperclust.errors import InputError
 from hyperclust.parameters import Seed
+from hyperclust.progress import Progress
 from hyperclust.solver.objective import Objective
 from hyperclust.solver.replicator import MEMBERSHIP, Equilibrium, check_size, play, trace_game
 from hyperclust.solver.table import WeightTable, can_tabulate
@@ -40,6 +41,7 @@ class ClusteringGame(AffinityEstimator):
             largest fall in strength.
         subspace_dimension: The dimension of the subspaces, for "subspace".
         random_state: Seeds the starting points and any sampling.
+        progress: As in `AffinityClustering`.
 
     Attributes:
         labels_: Shape (n,): each row's position in `clusters_`, or -1.
@@ -59,12 +61,14 @@ class ClusteringGame(AffinityEstimator):
         n_clusters: int | None = None,
         subspace_dimension: int = 3,
         random_state: Seed = 0,
+        progress: Progress | bool | None = None,
     ) -> None:
         self.affinity = affinity
         self.sigma = sigma
         self.n_clusters = n_clusters
         self.subspace_dimension = subspace_dimension
         self.random_state = random_state
+        self.progress = progress
 
     def _cluster(self, affinity: Affinity, settings: Settings) -> Clustering:
         check_size(affinity, affinity.n_vertices)
@@ -72,7 +76,9 @@ class ClusteringGame(AffinityEstimator):
         self._seed = int(settings.rng.integers(2**62))
         players: dict[Equilibrium, tuple[int, Indices]] = {}
         # A game can end on a weak maximum ahead of a strong one, so one more is played than is kept.
-        ends = select(self._games(affinity, players), settings.n_clusters, spare=1)
+        ends = select(
+            self._games(affinity, players), settings.n_clusters, spare=1, progress=settings.progress
+        )
         self._starts = [players[end] for end in ends]
         claims = [claim(affinity, end, _members(affinity, end)) for end in ends]
         clusters = [

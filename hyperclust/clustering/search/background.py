@@ -59,7 +59,12 @@ class Settings:
 
     def on_auto(self) -> Self:
         """For the search that chooses σ_d and ε for the other methods."""
-        return replace(self, sigma=None, epsilon=None, n_clusters=None, rng=generator(self.random_state))
+
+        def progress(fraction: float, message: str) -> None:
+            self.progress(0.05, "Choosing the scale")
+
+        rng = generator(self.random_state)
+        return replace(self, sigma=None, epsilon=None, n_clusters=None, rng=rng, progress=progress)
 
 
 @dataclass(frozen=True, eq=False)

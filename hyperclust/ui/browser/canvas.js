@@ -86,7 +86,7 @@ export function canvas(key) {
       if (!figure || box.hidden) return;
       const [scrubber] = plot._fullLayout?.sliders ?? [], caption = options.caption || scrubber?.steps[scrubber.active]?.label;
       const { title } = options, { data, layout } = other ?? { data: plot.data ?? figure.data, layout: figure.layout };
-      return { data: other || !isPresented() ? data : figure.data, layout: dressed(layout, 1), theme, title, caption };
+      return { data: other || !isPresented() ? data : figure.data, layout: dressed(layout, 1), theme, title, caption, shape: [box.clientWidth, box.clientHeight] };
     },
     show(next, given) {
       [figure, options] = [next, given];

@@ -4,7 +4,7 @@ import { onPage } from "./canvas.js";
 import { element } from "./dom.js";
 
 // A slide is laid out at this size, at which type is large enough for a hall, and saved `FINER` times as large.
-const WIDTH = 960, HEIGHT = 540, FINER = 2, MARGIN = 14, HEADING = 38;
+const WIDTH = 960, HEIGHT = 540, FINER = 2, MARGIN = 14, HEADING = 38, MOST_SHRUNK = 1.6;
 const FAMILY = "Arial, Helvetica, sans-serif";
 
 export function save(blob, name) {
@@ -20,10 +20,21 @@ function drawn(tag, attributes, ...children) {
   return made;
 }
 
+// The grid in which the panels, at the shapes that they have on the page, come out largest.
+function grid(panels) {
+  const grids = panels.map((_, place) => {
+    const across = place + 1, down = Math.ceil(panels.length / across);
+    const width = (WIDTH - MARGIN) / across - MARGIN, height = (HEIGHT - MARGIN) / down - MARGIN;
+    return { across, width, height, fit: Math.min(...panels.map(({ shape: [wide, high] }) => Math.min(width / wide, height / high))) };
+  });
+  return grids.reduce((best, each) => (each.fit > best.fit ? each : best));
+}
+
 // Each panel is a `still` of canvas.js. They share the slide in a grid, under their titles and captions.
 export async function slide(panels) {
-  const across = panels.length > 4 ? 3 : panels.length > 1 ? 2 : 1, down = Math.ceil(panels.length / across);
-  const width = (WIDTH - MARGIN) / across - MARGIN, height = (HEIGHT - MARGIN) / down - MARGIN;
+  const { across, width, height, fit } = grid(panels);
+  // Type that is laid out in far less room than it has on the page would overprint.
+  const zoom = panels.length > 1 ? Math.min(Math.max(1, 0.8 / fit), MOST_SHRUNK) : 1;
   const { ground, color } = panels[0].theme;
   const size = { width: FINER * WIDTH, height: FINER * HEIGHT, viewBox: `0 0 ${WIDTH} ${HEIGHT}` };
   const whole = drawn("svg", size, drawn("rect", { width: WIDTH, height: HEIGHT, fill: ground }));
@@ -31,7 +42,7 @@ export async function slide(panels) {
     const x = MARGIN + (place % across) * (width + MARGIN), y = MARGIN + Math.floor(place / across) * (height + MARGIN);
     const top = title || caption ? HEADING : 0, type = { x, fill: color, "font-family": FAMILY };
     layout.template.layout.font.family = FAMILY;
-    const options = { format: "svg", width, height: height - top, scale: FINER, imageDataOnly: true };
+    const options = { format: "svg", width: zoom * width, height: zoom * (height - top), scale: FINER, imageDataOnly: true };
     const text = await Plotly.toImage({ data: data.filter(({ visible }) => visible !== "legendonly"), layout: { ...layout, sliders: [], updatemenus: [] } }, options);
     const chart = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
     for (const [name, value] of Object.entries({ x, y: y + top, width, height: height - top })) chart.setAttribute(name, value);

@@ -10,7 +10,7 @@ from hyperclust.affinities.base import Affinity
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.search import constants
-from hyperclust.clustering.search.background import Background, Candidate, Hypothesis, Predictor, Settings
+from hyperclust.clustering.search.background import Background, Candidate, Hypothesis, Settings
 from hyperclust.clustering.search.backgrounds.points import sampling
 from hyperclust.clustering.search.backgrounds.points.claims import Claim, LikeliestStructure
 from hyperclust.clustering.search.backgrounds.points.gauge import Gauge
@@ -326,18 +326,10 @@ class PointBackground(Background):
 
     def strengths(self, clusters: list[Candidate]) -> list[Floats]:
         """The probability under the mixture, against the other clusters and the background."""
-        floors = (
-            self._claims[each].profile.log_background if each in self._claims else 0 for each in clusters
-        )
-        odds = [
-            np.exp(np.minimum(each.fit - floor, 300)) for each, floor in zip(clusters, floors, strict=True)
-        ]
-        total = np.ones(self.affinity.n_vertices)
-        for cluster, own in zip(clusters, odds, strict=True):
-            total[cluster.members] += own
-        return [own / total[cluster.members] for cluster, own in zip(clusters, odds, strict=True)]
+        held = [(cluster.members, cluster.fit) for cluster in clusters]
+        return self.predictor(clusters).posteriors(held, self.affinity.n_vertices)
 
-    def predictor(self, clusters: list[Candidate]) -> Predictor:
+    def predictor(self, clusters: list[Candidate]) -> LikeliestStructure:
         return LikeliestStructure(self.affinity, [self._claims.get(cluster) for cluster in clusters])
 
 

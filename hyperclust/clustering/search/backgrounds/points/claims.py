@@ -47,5 +47,26 @@ class LikeliestStructure:
     claims: list[Claim | None]
 
     def __call__(self, rows: Floats) -> Indices:
+        return best_claims(self._held(rows), len(rows))
+
+    def _held(self, rows: Floats) -> list[tuple[Indices, Floats]]:
         columns, nothing = self.affinity.to_columns(rows), (np.zeros(0, np.int64), np.zeros(0))
-        return best_claims((claim(columns) if claim else nothing for claim in self.claims), len(rows))
+        return [claim(columns) if claim else nothing for claim in self.claims]
+
+    def probabilities(self, rows: Floats) -> Floats:
+        """Each new row's probability under the structure that takes it."""
+        held, found = self._held(rows), np.zeros(len(rows))
+        labels = best_claims(held, len(rows))
+        for label, shares in enumerate(self.posteriors(held, len(rows))):
+            is_own = labels[members := held[label][0]] == label
+            found[members[is_own]] = shares[is_own]
+        return found
+
+    def posteriors(self, held: list[tuple[Indices, Floats]], n: int) -> list[Floats]:
+        """From each structure's members and log densities, their probability against all else."""
+        floors = (claim.profile.log_background if claim else 0 for claim in self.claims)
+        odds = [np.exp(np.minimum(fit - floor, 300)) for (_, fit), floor in zip(held, floors, strict=True)]
+        total = np.ones(n)
+        for (members, _), own in zip(held, odds, strict=True):
+            total[members] += own
+        return [own / total[members] for (members, _), own in zip(held, odds, strict=True)]
