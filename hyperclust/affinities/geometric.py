@@ -134,6 +134,10 @@ class GeometricAffinity(ScaledAffinity):
         """The model for points whose coordinates have been multiplied by these factors."""
         return model
 
+    def squared_to(self, model: Floats, vertices: Indices) -> Floats:
+        """These vertices' squared residuals about one model."""
+        return self.squared_residuals(model[None], self.take(vertices))[0]
+
     def with_columns(self, columns: Floats) -> Self:
         """The same kind of affinity on other points."""
         other = copy(self)

@@ -155,6 +155,10 @@ class RivalKinds(HeldOutAffinity):
         kind, own = self._own(model)
         return kind.chart(own, columns)
 
+    def normals(self, model: Floats, columns: Floats) -> Floats | None:
+        kind, own = self._own(model)
+        return kind.normals(own, columns)
+
     def n_fixing(self, model: Floats) -> int:
         return self._own(model)[0].order - 1
 

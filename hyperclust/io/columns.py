@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
@@ -226,6 +226,11 @@ def _is_index(table: Table, first: str) -> bool:
     is_whole = all(cell.strip().isdigit() for cell in _sample(table, first))
     is_headed = not all(column.startswith("column ") for column in table.cells)
     return is_whole and (is_headed or bool((np.diff(table.numbers(first)) == 1).all()))
+
+
+def has_height(names: Iterable[str]) -> bool:
+    """Whether a column is named as surveyors name z."""
+    return any(key(name) in _HEIGHTS for name in names)
 
 
 def guess_columns(

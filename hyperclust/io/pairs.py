@@ -10,7 +10,14 @@ import pandas as pd
 
 from hyperclust.arrays import Floats, Indices
 from hyperclust.errors import InputError
-from hyperclust.io.columns import PointTable, guess_columns, read_points, read_table, select_points
+from hyperclust.io.columns import (
+    PointTable,
+    guess_columns,
+    has_height,
+    read_points,
+    read_table,
+    select_points,
+)
 from hyperclust.io.contours import LANDMARKS, landmarks, read_silhouette
 from hyperclust.io.images import IMAGE_SUFFIXES
 from hyperclust.io.tables import Choices
@@ -77,6 +84,8 @@ def read_side(
         outline = read_silhouette(data, name)
         return Side.of(PointSet(landmarks(outline, count), name).given, outline)
     table = read_points(data, name, columns, labels="", width=None if may_be_solid else 2, **choices)
+    if may_be_solid and not columns and len(table.columns) == 2 and has_height(table.table.columns):
+        table = read_points(data, name, labels="", width=3, **choices)
     return Side.from_table(table, may_be_solid)
 
 

@@ -66,3 +66,11 @@ def test_a_bad_file_is_named(run_cli, files, tmp_path, name, content, cause):
 def test_silhouettes_of_different_things_do_not_match(run_cli, data_dir, points):
     files = [data_dir / "shapes" / f"{name}-1.png" for name in ("face", "personal_car")]
     assert "No match" in run_cli("match", *files, "--points", points)[2]
+
+
+def test_a_rigid_map_takes_an_elevation_as_z(run_cli, tmp_path):
+    points, paths = np.random.default_rng(0).random((30, 3)), (tmp_path / "a.csv", tmp_path / "b.csv")
+    for path, side in zip(paths, (points, np.roll(points, 1, axis=1) + 5), strict=True):
+        pd.DataFrame(side, columns=["easting", "northing", "elevation"]).to_csv(path, index=False)
+    table = pd.read_csv(StringIO(run_cli("match", *paths, "--transform", "rigid")[1]))
+    assert table["source"].tolist() == table["target"].tolist() == list(range(30))

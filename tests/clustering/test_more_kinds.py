@@ -193,3 +193,40 @@ def test_two_flat_things_that_slide_are_two_bodies():
     tracks = np.vstack(parts).reshape(120, 30) + rng.normal(0, 0.4, (120, 30))
     assert f_measure(np.repeat([0, 1], 60), AffinityClustering("motion").fit_predict(tracks)) == 1
     assert len(AffinityClustering("motion").fit(tracks[:60]).clusters_) == 1
+
+
+def in_a_row(name, rng):
+    """Many small things along one large plane or line."""
+    along, across = rng.random((2, 10, 500))
+    place, turn = np.arange(10)[:, None], np.pi * across
+    if name == "steps":
+        treads = np.stack([0.28 * (place + across), 1.2 * along, 0.17 * (place + 1) + 0 * along], axis=2)
+        risers = np.stack([0.28 * place + 0 * along, 1.2 * along, 0.17 * (place + across)], axis=2)
+        return "plane", np.vstack([treads, risers])
+    if name == "pipes":
+        pipes = np.stack([0.3 * place + 0.08 * np.cos(turn), 0.08 * np.sin(turn), 2 * along], axis=2)
+        return ["plane", "cylinder", "sphere"], pipes[:4]
+    rows = np.stack([6 * rng.random((60, 100)), 0.075 * np.arange(60)[:, None].repeat(100, axis=1)], axis=2)
+    return "line", rows @ [[0.8, 0.6], [-0.6, 0.8]]
+
+
+@pytest.mark.parametrize("name", ["steps", "pipes", "rows"])
+def test_small_things_in_a_row_are_not_one_thick_structure(name):
+    kind, parts = in_a_row(name, rng := np.random.default_rng(11))
+    points, truth = np.vstack(parts), np.arange(len(parts)).repeat(parts.shape[1])
+    labels = AffinityClustering(kind).fit_predict(points + rng.normal(0, 0.002, points.shape))
+    assert f_measure(truth, labels) > 0.95
+
+
+@pytest.mark.parametrize("kind", ["line", "plane", "regression"])
+def test_a_structure_that_is_truly_thick_survives_a_closer_look(kind):
+    scene = make_scene(kind, 1, 3_000, 300, 0.025, seed=2)
+    model = AffinityClustering(kind).fit(scene.points)
+    assert len(model.clusters_) == 1 and f_measure(scene.labels, model.labels_) > 0.97
+
+
+@pytest.mark.parametrize("seed", [2, 7, 16, 20, 22])
+def test_exact_laws_of_whole_numbers_come_once_each(seed):
+    x, slopes = np.arange(100.0), 2 + np.random.default_rng(seed).integers(0, 2, 100)
+    laws = AffinityClustering("regression").fit(np.column_stack([x, slopes * x + 10])).clusters_
+    assert sorted(law.model.coefficients["x1"] for law in laws) == pytest.approx([2, 3])

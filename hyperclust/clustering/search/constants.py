@@ -72,6 +72,11 @@ PILES = 50
 # For small structures, large data is cut into tiles of so many points, each searched with so many tuples.
 # The bands of the best so many tiles are grown.
 TILE, TILE_TUPLES, BEST_TILES = 500, 500, 12
+# A structure of so many points is thick if it is under so many times as long as its noise, or under so many
+# with residuals that neighbours share.
+THICK_POINTS, VERY_THICK, THICK = 150, 100, 500
+# A closer look reaches this multiple of that noise, for structures so many times finer. There are so many.
+CLOSER, FINER, CLOSER_LOOKS = 1.2, 3.0, 3
 
 # ---- Points: growth
 
@@ -161,6 +166,8 @@ BENT = 0.3
 # Two pieces are tried as one if the second is within so many times the noise of the first one's model
 # (more where models reach poorly), and of their common model.
 JOINING_REACH, CONTIGUOUS_REACH, JOINED_REACH = 5, 40, 2.5
+# A curved piece may be part of an uneven flat if it turns by under so many radians.
+GENTLE_TURN = 1.0
 # Among more structures than this, pairs are first screened on as many members.
 GLANCED = 12
 # The union must hold this share of each piece, and be at most so many times as noisy as the thinner.

@@ -15,12 +15,10 @@ from hyperclust.clustering.search.backgrounds.points import sampling
 from hyperclust.clustering.search.backgrounds.points.claims import Claim, LikeliestStructure
 from hyperclust.clustering.search.backgrounds.points.gauge import Gauge
 from hyperclust.clustering.search.backgrounds.points.hypotheses import (
-    MIN_CONTRAST,
     Band,
-    Shortlist,
-    shortlist,
 )
 from hyperclust.clustering.search.backgrounds.points.mixture import Mixture
+from hyperclust.clustering.search.backgrounds.points.rounds import Rounds
 from hyperclust.clustering.search.backgrounds.points.splitting import Splitter
 from hyperclust.solver.ascent import Maximum
 
@@ -39,9 +37,13 @@ class PointBackground(Background):
         self._least_noise = sampling.least_noise(
             affinity.origin / self._gauge.units, self._working.take(self._first)
         )
-        self._mixture = Mixture(self._working, self._first, self._least_noise, self.found, is_unscaled)
-        self._set_aside: list[Band] = []
+        mixture = Mixture(self._working, self._first, self._least_noise, self.found, is_unscaled)
+        self._rounds = Rounds(self._gauge, mixture, settings)
         self._claims: dict[Candidate, Claim] = {}
+
+    @property
+    def _mixture(self) -> Mixture:
+        return self._rounds.mixture
 
     def second_look(self) -> Background | None:
         """Scaling turns a lone level line into a cloud, so the user's units are tried too."""
@@ -51,12 +53,8 @@ class PointBackground(Background):
         return PointBackground(self.affinity, self.settings, is_unscaled=True)
 
     @cached_property
-    def _first_round(self) -> Shortlist | None:
-        return shortlist(self._working, self._first, self._least_noise, self.settings)
-
-    @cached_property
     def _first_bands(self) -> list[Band]:
-        return self._first_round.distinct() if self._first_round else []
+        return self._rounds.first.distinct() if self._rounds.first else []
 
     def scale(self) -> tuple[float, int]:
         gauge = self._gauge
@@ -88,115 +86,10 @@ class PointBackground(Background):
         return float(sorted(widths)[(len(widths) - 1) // 2]), min(max(size, order + 1), largest)
 
     def propose(self) -> Iterator[Iterable[Hypothesis]]:
-        yield from self._rounds(self._first_round)
-        if self.affinity.far_horizon and self._mixture.unexplained().mean() > constants.MOSTLY_LEFT:
-            yield from self._rounds(self._among_unexplained(far=True), far=True)
-        if len(self._distinct) > constants.SEARCHED:
-            self._mixture = self._mixture.extended(self._distinct)
-            self._mixture.refit()
-            for _ in range(min(constants.TRIES, 1 + self.affinity.n_vertices // constants.POINTS_PER_TRY)):
-                yield from self._rounds(self._among_unexplained())
-            yield from self._faint_in_any_sample()
-            yield self._in_tiles()
-
-    def _faint_in_any_sample(self) -> Iterator[Iterable[Hypothesis]]:
-        """Of very many structures a sample holds only a few points each, so its best models meet them all."""
-        for _ in range(0 if self.affinity.needs_polish or self.affinity.contiguous else constants.ROUNDS):
-            before, free = len(self.found), self._mixture.sample[self._mixture.unexplained()]
-            if len(free) <= constants.SEARCHED or not (models := self._among_unexplained(lenient=True)):
-                return
-            yield self._hypotheses(models.judged_on(free[: constants.JUDGED]))
-            if len(self.found) <= before:
-                return
-
-    def _in_tiles(self) -> Iterator[Hypothesis]:
-        """The best bands within tiles of the unexplained points.
-
-        A small structure is a large share of its tile.
-        """
-        free = self._mixture.sample[self._mixture.unexplained()]
-        if len(free) <= constants.SEARCHED or self.affinity.contiguous:
-            return
-        found, tiles = [], sampling.tiles(self._working.take(free), constants.TILE)
-        for tile in tiles:
-            models = shortlist(
-                self._working,
-                free[tile],
-                self._least_noise,
-                self.settings,
-                most=constants.TILE_TUPLES * (self.affinity.order - 2) ** 2,
-            )
-            # A wide band's sidebands lie outside its tile.
-            if models and (band := models.best(np.ones(len(tile), bool))) and band.is_fine:
-                inliers = free[tile[band.inside]]
-                found.append(
-                    (band.log_ratio, Hypothesis(inliers, band.model, band.width, free[tile], band.width))
-                )
-        for log_ratio, hypothesis in sorted(found, key=lambda each: -each[0])[: constants.BEST_TILES]:
-            is_free = np.isin(hypothesis.inliers, self._mixture.sample[self._mixture.unexplained()])
-            if (
-                log_ratio > np.log(len(tiles) * constants.TILE_TUPLES) + constants.LOG_CHOICES
-                and is_free.mean() > 0.5
-            ):
-                yield hypothesis
+        return self._rounds.every()
 
     def doubtful(self) -> Iterable[Hypothesis]:
-        return self._hypotheses(self._among_unexplained(lenient=True))
-
-    def _rounds(self, models: Shortlist | None, far: bool = False) -> Iterator[Iterable[Hypothesis]]:
-        """Rounds until one neither adds a structure nor sets a band aside."""
-        for _ in range(constants.ROUNDS):
-            before, n_set_aside = len(self.found), len(self._set_aside)
-            yield self._hypotheses(models)
-            if (count := len(self.found)) <= before and len(self._set_aside) == n_set_aside:
-                return
-            self.settings.progress(0.8 * count / (count + 8), f"Found {count} so far")
-            models = self._among_unexplained(far=far)
-
-    def _among_unexplained(self, lenient: bool = False, far: bool = False) -> Shortlist | None:
-        free = self._mixture.sample[self._mixture.unexplained()]
-        for band in self._set_aside:
-            free = free[_squared(self._working, band.model, free) > band.width**2]
-        if len(free) > constants.SEARCHED:
-            free = self.settings.rng.choice(free, constants.SEARCHED, replace=False)
-        return shortlist(self._working, free, self._least_noise, self.settings, lenient, far=far)
-
-    def _hypotheses(self, models: Shortlist | None) -> Iterator[Hypothesis]:
-        """The best band among the points still free, again and again."""
-        if models is None:
-            return
-        mixture, failures = self._mixture, 0
-        by_vertex = np.argsort(mixture.sample)
-        searched = by_vertex[np.searchsorted(mixture.sample, models.vertices, sorter=by_vertex)]
-        free = mixture.unexplained()[searched]
-        accepted = 0.0
-        while failures < constants.FAILURES and (band := models.best(free)):
-            # Polish goes to the strongest structures, so the weaker are better sought in a new round.
-            if self.affinity.needs_polish and band.log_ratio < constants.STALE * accepted:
-                return
-            before = len(self.found)
-            if len(mixture.sample) <= constants.SEARCHED or self._stands_out(band):
-                is_plain = band.log_ratio > constants.PLAIN and not (
-                    self.affinity.contiguous or self.settings.n_clusters
-                )
-                yield Hypothesis(
-                    models.vertices[free & band.inside], band.model, band.width, is_plain=is_plain
-                )
-            failures += len(self.found) == before
-            accepted = max(accepted, band.log_ratio * (len(self.found) > before))
-            free &= mixture.unexplained()[searched]
-            if (band.inside & free).sum() > (1 - constants.USED_UP) * band.excess:
-                free &= ~band.inside
-                if band.log_ratio > constants.STRIKING and band.is_fine:
-                    self._set_aside.append(band)
-
-    def _stands_out(self, band: Band) -> bool:
-        """Whether a band found among a few points stands out among all the unexplained."""
-        squared = self._working.squared_residuals(band.model[None], self._mixture.em.columns)[0]
-        squared = squared[self._mixture.unexplained()]
-        inner, wide = (np.count_nonzero(squared < reach**2) for reach in (band.width, 4 * band.width))
-        # A wide band's sidebands may lie half outside the cloud.
-        return bool(inner > MIN_CONTRAST * (2 - band.is_fine) * wide / 4**self.affinity.codimension)
+        return self._rounds.doubtful()
 
     def prior(self, hypothesis: Hypothesis, affinity: Affinity, size: int) -> tuple[Indices, Indices]:
         """The inliers, and the points nearest the model: with its tuple they make the heaviest hyperedges."""
@@ -209,7 +102,7 @@ class PointBackground(Background):
             pool, inliers = self.settings.rng.permutation(n), inliers[:0]
         elif len(self._distinct) > constants.SEARCHED:
             pool = np.append(pool, np.sort(inliers[~np.isin(inliers, pool)]))
-        distances = np.sqrt(np.fmin(_squared(affinity, hypothesis.model, pool), 1e300))
+        distances = np.sqrt(np.fmin(affinity.squared_to(hypothesis.model, pool), 1e300))
         # A support spreads over all that lies within σ_d, at a cost of its k-th power. So the ascent
         # ranges over only so many of those points, the first in the sample's random order.
         reach = max(affinity.sigma, hypothesis.width)
@@ -242,6 +135,8 @@ class PointBackground(Background):
             weights = core.x * (core.rewards / (core.rewards.max() or 1) + 1e-9) ** 2
             model = self._working.fit(self._working.take(core.support), weights)
         grown = self._mixture.grow(model, width, hypothesis.among)
+        if grown and self._rounds.is_out_of_sight(grown):
+            return None
         if grown and constants.SLIVERS[0] < grown.standing < constants.SLIVERS[1]:
             wider = self._mixture.grow(model, 4 * width, hypothesis.among)
             grown = max(grown, wider or grown, key=lambda each: each.standing)
@@ -269,6 +164,20 @@ class PointBackground(Background):
                 break
             self._mixture.refit()
         self._mixture.join()
+        if self._gauge.working is not self._gauge.scaled:
+            self._drop_dithered_twins()
+
+    def _drop_dithered_twins(self) -> None:
+        """Exact whole numbers repeat by chance. Those that do are dithered, and form a second structure."""
+        mixture = self._mixture
+        for exact in list(self.found):
+            if (profile := mixture.structures[exact].profile).noise > 2 * self._least_noise:
+                continue
+            for other in (each for each in list(self.found) if each is not exact):
+                members = mixture.sample[mixture.structures[other].members]
+                is_on = self._gauge.scaled.squared_to(profile.model, members) < (3 * profile.noise) ** 2
+                if exact in self.found and is_on.sum() > constants.ABSORBED * len(members):
+                    mixture.remove(min(exact, other, key=lambda each: each.standing))
 
     def least_total(self) -> float:
         return constants.BEYOND_DOUBT
@@ -281,11 +190,9 @@ class PointBackground(Background):
             if not waiting or (lenient and divided):
                 break
             if (whole := waiting.pop()) in self.found:
-                structure = mixture.structures[whole]
-                # A staircase of rounded values is fitted better by two lines, and is one.
-                dither = self._gauge.dither(structure.profile.model, mixture.sample[structure.members])
-                if structure.profile.noise < constants.ROUNDING * dither:
+                if self._rounds.is_mere_rounding(whole):
                     continue
+                structure = mixture.structures[whole]
                 is_thick = bool(sigma := self.settings.sigma) and self._as_given(whole)[1] > (sigma or 0)
                 if split := Splitter(mixture.em, structure, mixture.peers(whole), lenient or is_thick).best(
                     self.settings.rng
@@ -331,7 +238,3 @@ class PointBackground(Background):
 
     def predictor(self, clusters: list[Candidate]) -> LikeliestStructure:
         return LikeliestStructure(self.affinity, [self._claims.get(cluster) for cluster in clusters])
-
-
-def _squared(affinity: GeometricAffinity, model: Floats, vertices: Indices) -> Floats:
-    return affinity.squared_residuals(model[None], affinity.take(vertices))[0]

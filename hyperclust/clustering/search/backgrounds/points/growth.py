@@ -10,6 +10,7 @@ from functools import cached_property
 from math import exp, isfinite, log, sqrt
 
 import numpy as np
+import scipy
 
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices
@@ -116,6 +117,23 @@ class Structure:
     @cached_property
     def traits(self) -> Traits:
         return Traits(self.profile.noise, self.size + 1e-9)
+
+    @cached_property
+    def is_thick(self) -> bool:
+        """Whether it may be many finer structures: very wide, or wide and missed alike by neighbours."""
+        slenderness = self.length / self.profile.noise
+        if len(self.members) < constants.THICK_POINTS or slenderness > constants.THICK:
+            return False
+        if slenderness < constants.VERY_THICK:
+            return True
+        places, offsets = (
+            each.take(self.members[: constants.SEARCHED], axis=1) for each in (self.positions, self.offsets)
+        )
+        some = np.arange(constants.THICK_POINTS)
+        distances = scipy.spatial.distance.cdist(places.T[some], places.T, "sqeuclidean")
+        distances[some, some] = np.inf
+        own, neighbours = offsets[:, some], offsets[:, distances.argmin(axis=1)]
+        return bool((own * neighbours).sum() > constants.BENT * np.square(own).sum())
 
 
 @dataclass(frozen=True, eq=False)

@@ -114,15 +114,18 @@ def shortlist(
     settings: Settings,
     lenient: bool = False,
     most: int | None = None,
-    far: bool = False,
+    horizon: float | None = None,
 ) -> Shortlist | None:
-    """Fit models to random tuples of `vertices`, at `most` so many, and judge each at every width at once."""
+    """Fit models to random tuples of `vertices`, at `most` so many, and judge each at every width at once.
+
+    No sideband reaches beyond the `horizon`, which by default is a share of the points' radius.
+    """
     columns, n, size = affinity.take(vertices), len(vertices), affinity.order - 1
     if n <= size:
         return None
     finest = (2 * least_noise) ** 2 * affinity.codimension
-    horizon = (far and affinity.far_horizon) or affinity.horizon
-    widest = max((horizon * radius(columns)) ** 2 / MIN_CONTRAST, 2**constants.FINE_BINS * finest)
+    horizon = horizon or affinity.horizon * radius(columns)
+    widest = max(horizon**2 / MIN_CONTRAST, 2**constants.FINE_BINS * finest)
     n_bins = min(MAX_BINS, int(log2(widest / finest)))
     n_tuples = min(_count_tuples(n, size, len(columns)), most or affinity.max_tuples)
     threshold = 0.0 if lenient else _threshold(n_tuples, n)

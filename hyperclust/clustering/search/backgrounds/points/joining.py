@@ -36,8 +36,11 @@ def union(
         np.array([first.profile.model, second.profile.model]),
         [first.profile.noise, second.profile.noise],
     )
+    # Unevenness parts a wall into pieces that are nearly flat, and not into pipes.
+    is_uneven = bool(affinity.warp) and all(_is_gentle(em, piece) for piece in pieces)
     noise = max(
-        *noises, warp_noise(affinity, em.columns.take(first.members[: constants.SPLIT_POINTS], axis=1))
+        *noises,
+        is_uneven * warp_noise(affinity, em.columns.take(first.members[: constants.SPLIT_POINTS], axis=1)),
     )
 
     def holds_second(model: Floats, slack: float) -> bool:
@@ -69,6 +72,14 @@ def union(
     ):
         return None
     # A thick structure takes in any thin one, whose points it would fit far worse.
-    if whole.profile.noise > max(constants.JOINED_NOISE * min(noises), warp_noise(affinity, columns)):
+    if whole.profile.noise > max(
+        constants.JOINED_NOISE * min(noises), is_uneven * warp_noise(affinity, columns)
+    ):
         return None
     return None if Splitter(em, whole, peers.traits).refine(models) else whole
+
+
+def _is_gentle(em: MixtureFit, piece: Structure) -> bool:
+    members = em.columns.take(piece.members[: constants.SPLIT_POINTS], axis=1)
+    normals = em.affinity.normals(piece.profile.model, members)
+    return normals is None or not members.size or 12 * normals.var(axis=1).sum() < constants.GENTLE_TURN**2

@@ -1,5 +1,7 @@
 """The structures found so far, competing for the points of one sample."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
@@ -163,6 +165,28 @@ class Mixture:
             if structure := self.em.weigh(model, places[share > 0], share[share > 0], noise, self._rivals()):
                 self.add(self._candidate(structure))
         return not stays.all()
+
+    @contextmanager
+    def on_trial(self, wholes: list[Candidate]) -> Iterator[None]:
+        """Take candidates out for a block. Each returns, unless it finds far finer ones for most members."""
+        for whole in wholes:
+            self.remove(whole)
+        earlier = set(self.found)
+        yield
+        new, structures = [each for each in self.found if each not in earlier], self.structures
+        for whole in wholes:
+            members, noise = structures[whole].members, structures[whole].profile.noise
+            held = {each: np.isin(structures[each].members, members).sum() for each in new}
+            fine = sum(
+                count
+                for each, count in held.items()
+                if constants.FINER * structures[each].profile.noise < noise
+            )
+            if fine < len(members) / 2:
+                for each, count in held.items():
+                    if each in self.found and count > len(structures[each].members) / 2:
+                        self.remove(each)
+                self.add(whole)
 
     def extended(self, sample: Indices) -> "Mixture":
         """The same candidates on a larger sample."""
