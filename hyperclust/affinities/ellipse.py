@@ -14,6 +14,8 @@ from hyperclust.arrays import Floats, Indices, vector_kernel
 
 # A flatter ellipse, or one of which less is seen, is as well a line or two.
 FLATTEST, LEAST_RIM = 0.12, 0.2
+# But a structure that is being grown has shown itself, and may turn out as flat as this.
+FLATTEST_GROWN = 0.02
 # A chord that stands for a tangent ends at one of the farther half of so many neighbours.
 NEIGHBOURS = 12
 
@@ -87,7 +89,7 @@ class EllipseAffinity(HeldOutAffinity):
             c * d * lines[0][:, :, None] * lines[1][:, None]
             - a * b * lines[2][:, :, None] * lines[3][:, None]
         )
-        return _models(conics + conics.transpose(0, 2, 1), first.T, 1.0)
+        return _models(conics + conics.transpose(0, 2, 1), first.T, 1.0, FLATTEST)
 
     def proposals(self, vertices: Indices, draw: Draw) -> Floats:
         """Five points are seldom all on one ellipse.
@@ -106,16 +108,13 @@ class EllipseAffinity(HeldOutAffinity):
         return np.square(offsets := _offsets(np.ascontiguousarray(models), tails), out=offsets)
 
     def fit(self, columns: Floats, weights: Floats) -> Floats:
-        return _fitted(columns[None], weights[None])[0]
+        return _fitted(columns[None], weights[None], FLATTEST)[0]
 
     def refit(self, model: Floats, columns: Floats, weights: Floats) -> Floats:
-        return self.refit_each(model[None], columns[None], weights[None])[0]
+        return _refitted(model[None], columns[None], weights[None], FLATTEST_GROWN)[0]
 
     def refit_each(self, models: Floats, columns: Floats, weights: Floats) -> Floats:
-        """Sampson's weights turn the algebraic fit into nearly the geometric one."""
-        slopes = np.square(abs(_gradients(models, columns)))
-        better = _fitted(columns, weights / (slopes + 0.1 * slopes.mean(axis=1, keepdims=True)))
-        return np.where(np.isfinite(better), better, models)
+        return _refitted(models, columns, weights, FLATTEST)
 
     def normals(self, model: Floats, columns: Floats) -> Floats:
         gradients = _gradients(model[None], columns[None])[0]
@@ -152,7 +151,14 @@ def _gradients(models: Floats, columns: Floats) -> Floats:
     return (spokes.real / major**2 + 1j * spokes.imag / minor**2) * np.exp(1j * angle)
 
 
-def _fitted(columns: Floats, weights: Floats) -> Floats:
+def _refitted(models: Floats, columns: Floats, weights: Floats, flattest: float) -> Floats:
+    """Sampson's weights turn the algebraic fit into nearly the geometric one."""
+    slopes = np.square(abs(_gradients(models, columns)))
+    better = _fitted(columns, weights / (slopes + 0.1 * slopes.mean(axis=1, keepdims=True)), flattest)
+    return np.where(np.isfinite(better), better, models)
+
+
+def _fitted(columns: Floats, weights: Floats, flattest: float) -> Floats:
     """For each set of columns, the conic of least algebraic error for its gradient (Taubin's).
 
     Where that is no ellipse, it is the ellipse of Fitzgibbon, Pilu and Fisher.
@@ -185,11 +191,11 @@ def _fitted(columns: Floats, weights: Floats) -> Floats:
     conics = np.array([[2 * a, b, d], [b, 2 * c, e], [d, e, -2 * (best * means).sum(axis=2)]]).transpose(
         2, 3, 0, 1
     )
-    free, forced = (_models(each, centres, scales[:, None]) for each in conics)
+    free, forced = (_models(each, centres, scales[:, None], flattest) for each in conics)
     return np.where(np.isfinite(free), free, forced)
 
 
-def _models(conics: Floats, origins: Floats, scales: Floats | float) -> Floats:
+def _models(conics: Floats, origins: Floats, scales: Floats | float, flattest: float) -> Floats:
     """From symmetric 3 x 3 matrices on moved and scaled points. NaN for all but ellipses."""
     (a, b, d), (_, c, e), (*_, f) = (conics * np.sign(conics[:, :1, :1])).transpose(1, 2, 0)
     with np.errstate(all="ignore"):
@@ -200,7 +206,7 @@ def _models(conics: Floats, origins: Floats, scales: Floats | float) -> Floats:
             [np.column_stack([x, y, major, minor]) * scales, np.arctan2(-2 * b, c - a) / 2 % np.pi]
         )
     models[:, :2] += origins
-    return np.where((minor > FLATTEST * major)[:, None], models, np.nan)
+    return np.where((minor > flattest * major)[:, None], models, np.nan)
 
 
 KIND = Kind(

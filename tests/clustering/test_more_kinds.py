@@ -230,3 +230,12 @@ def test_exact_laws_of_whole_numbers_come_once_each(seed):
     x, slopes = np.arange(100.0), 2 + np.random.default_rng(seed).integers(0, 2, 100)
     laws = AffinityClustering("regression").fit(np.column_stack([x, slopes * x + 10])).clusters_
     assert sorted(law.model.coefficients["x1"] for law in laws) == pytest.approx([2, 3])
+
+
+@pytest.mark.parametrize("minor", [10, 4])
+def test_a_thin_ellipse_is_one(minor):
+    rng = np.random.default_rng(1)
+    turn = rng.uniform(0, 2 * np.pi, 200)
+    points = np.column_stack([100 * np.cos(turn), minor * np.sin(turn)]) @ [[0.8, 0.6], [-0.6, 0.8]]
+    (found,) = AffinityClustering("ellipse").fit(points + rng.normal(0, 0.1, points.shape)).clusters_
+    assert found.model.axes == pytest.approx([100, minor], rel=0.03)
