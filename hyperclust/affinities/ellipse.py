@@ -56,7 +56,7 @@ class Ellipse:
 
     @classmethod
     def around(cls, points: Floats) -> Self:
-        x, y, major, minor, angle = _fitted(points.T[None], np.ones((1, len(points))))[0]
+        x, y, major, minor, angle = _fitted(points.T[None], np.ones((1, len(points))), FLATTEST_GROWN)[0]
         return cls(np.array([x, y]), np.array([major, minor]), angle)
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:

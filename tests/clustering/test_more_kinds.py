@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.spatial.transform import Rotation
 from skimage.draw import ellipse
 
 from benchmarks.kinds import SURFACES, room
@@ -239,3 +240,30 @@ def test_a_thin_ellipse_is_one(minor):
     points = np.column_stack([100 * np.cos(turn), minor * np.sin(turn)]) @ [[0.8, 0.6], [-0.6, 0.8]]
     (found,) = AffinityClustering("ellipse").fit(points + rng.normal(0, 0.1, points.shape)).clusters_
     assert found.model.axes == pytest.approx([100, minor], rel=0.03)
+
+
+def in_perspective(rng, sizes):
+    """A wide background and small bodies before it, over 30 frames, with 0.4 pixels of noise."""
+    bodies = []
+    for place, size in enumerate(sizes):
+        half, centre, pace = (
+            ([5, 3, 2], [0, 0, 20], 1) if place == 0 else (0.8, [*rng.uniform(-4, 4, 2), 15], 3)
+        )
+        points, (spin, drift) = (
+            rng.uniform(-1, 1, (size, 3)) * half,
+            pace * rng.normal(0, [[0.1], [0.5]], (2, 3)),
+        )
+        seen = [
+            Rotation.from_rotvec(t * spin).apply(points) + centre + t * drift for t in np.linspace(0, 1, 30)
+        ]
+        bodies.append(np.hstack([1000 * each[:, :2] / each[:, 2:] for each in seen]))
+    return np.vstack(bodies) + rng.normal(0, 0.4, (sum(sizes), 60))
+
+
+@pytest.mark.parametrize("sizes", [(200,), (150, 50, 50, 50, 50)])
+def test_bodies_in_perspective_are_counted(sizes):
+    fits = (
+        AffinityClustering("motion").fit(in_perspective(np.random.default_rng(seed), sizes))
+        for seed in range(6)
+    )
+    assert sum(len(model.clusters_) == len(sizes) for model in fits) >= 4

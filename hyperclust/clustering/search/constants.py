@@ -283,6 +283,8 @@ SIGNS_APART, APART, TWO_APART = (3.0, 1.0, 0.8, 1.6), 3.6, 2.8
 # Residuals are white if no direction has this multiple of what noise could give it. Then so many nats part
 # bodies.
 WHITE, CLEARLY_APART = 1.3, 0.15
+# Beyond what perspective adds, that can be told from over so many tracks and coordinates.
+STEADY_FROM = 24
 # Two parallel planes of tracks are two bodies if one plane for both is worse by so many nats.
 SLIDING = 3.0
 

@@ -20,14 +20,14 @@ function drawn(tag, attributes, ...children) {
   return made;
 }
 
-// The grid in which the panels, at the shapes that they have on the page, come out largest.
+// Of two columns or more, the grid in which the panels, at their shapes on the page, come out largest.
 function grid(panels) {
   const grids = panels.map((_, place) => {
     const across = place + 1, down = Math.ceil(panels.length / across);
     const width = (WIDTH - MARGIN) / across - MARGIN, height = (HEIGHT - MARGIN) / down - MARGIN;
     return { across, width, height, fit: Math.min(...panels.map(({ shape: [wide, high] }) => Math.min(width / wide, height / high))) };
   });
-  return grids.reduce((best, each) => (each.fit > best.fit ? each : best));
+  return grids.slice(panels.length > 1 ? 1 : 0).reduce((best, each) => (each.fit > best.fit ? each : best));
 }
 
 // Each panel is a `still` of canvas.js. They share the slide in a grid, under their titles and captions.

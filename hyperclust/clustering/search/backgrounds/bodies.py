@@ -110,10 +110,9 @@ class BodyBackground(VertexBackground):
         for count in range(most, 1, -1):
             labels = partition(vectors[:, -count:], self.settings.rng)
             parts = [np.flatnonzero(labels == label) for label in range(count)]
-            bar = constants.APART if count > 2 else constants.TWO_APART
             if wanted or (
                 min(map(len, parts)) >= constants.FEWEST_TRACKS
-                and all(_apartness(columns, pairs, *two) > bar for two in combinations(parts, 2))
+                and all(_are_apart(columns, pairs, *two, count) for two in combinations(parts, 2))
             ):
                 return labels
         return np.zeros(len(sample), np.int64)
@@ -154,8 +153,8 @@ def _agreement(squared: Floats) -> Floats:
     return shared
 
 
-def _apartness(columns: Floats, likeness: Floats, first: Indices, second: Indices) -> float:
-    """A weighted mean of four signs that two groups are two bodies, each the log of a ratio.
+def _are_apart(columns: Floats, likeness: Floats, first: Indices, second: Indices, count: int) -> bool:
+    """Whether two of `count` groups are two bodies, by a weighted mean of four signs, each a log ratio.
 
     Where each group is exactly one flat and white noise, the first sign alone decides.
     """
@@ -186,10 +185,14 @@ def _apartness(columns: Floats, likeness: Floats, first: Indices, second: Indice
         ]
         return log(misses[0] / misses[1])
 
-    # The largest variance that white noise gives (Marchenko and Pastur), and what fitting it takes off.
     sizes = np.array([small.shape[1], large.shape[1]])
-    edges = own[:, :-3].mean(axis=1) * (1 + np.sqrt(len(own[0]) / (sizes - 4))) ** 2
-    if (own[:, -4] < constants.WHITE * edges + floor).all():
+
+    def is_white(size: int) -> bool:
+        """Whether the rest is under the largest variance that white noise gives (Marchenko and Pastur)."""
+        edges = own[:, :-size].mean(axis=1) * (1 + np.sqrt(len(own[0]) / (sizes - size - 1))) ** 2
+        return bool((own[:, -size - 1] < constants.WHITE * edges + floor).all())
+
+    if is_white(3):
         # Two flat things that slide past each other would also pass for one body with two depths.
         sliding = log(
             (abs(joint[:-2].sum()) + floor) / (abs(np.linalg.eigvalsh(sum(scatters))[:-2].sum()) + floor)
@@ -197,7 +200,7 @@ def _apartness(columns: Floats, likeness: Floats, first: Indices, second: Indice
         is_apart = (
             together(3) > constants.CLEARLY_APART + (3 / (sizes - 4)).sum() or sliding > constants.SLIDING
         )
-        return np.inf if is_apart else -np.inf
+        return bool(is_apart)
     within, across = (
         np.sqrt(likeness[np.ix_(first, first)].mean() * likeness[np.ix_(second, second)].mean()),
         likeness[np.ix_(first, second)].mean(),
@@ -209,4 +212,7 @@ def _apartness(columns: Floats, likeness: Floats, first: Indices, second: Indice
         crossed(0, 6),
         log((within + 1e-9) / (across + 1e-9)),
     ]
-    return float(np.dot(constants.SIGNS_APART, signs) / len(signs))
+    # A tracker's drift sets parts of one body apart, which the higher bar allows for. White noise does not.
+    is_steady = min(len(columns), *sizes) > constants.STEADY_FROM and is_white(6)
+    bar = constants.TWO_APART if count == 2 or is_steady else constants.APART
+    return bool(np.dot(constants.SIGNS_APART, signs) / len(signs) > bar)
