@@ -195,9 +195,8 @@ def _clusters_table(model: AffinityClustering) -> pd.DataFrame:
         }
         for label, cluster in enumerate(model.clusters_)
     ]
-    return (
-        pd.DataFrame(rows).dropna(how="all", axis=1).join(models_table(model.clusters_), rsuffix=" of model")
-    )
+    facts, models = pd.DataFrame(rows).dropna(how="all", axis=1), models_table(model.clusters_)
+    return facts.join(models.rename(columns={name: f"{name} of model" for name in facts}))
 
 
 def maxima_facts(table: pd.DataFrame) -> dict[str, object]:
