@@ -30,9 +30,8 @@ def vector_kernel(function: Function) -> Function:
 
 def _compile(function: Function, fastmath: bool | set[str]) -> Function:
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
-    options["no_cfunc_wrapper"] = (
-        True  # No kernel is passed to another, and each wrapper takes time to compile.
-    )
+    # No kernel is passed to another, and each wrapper takes time to compile.
+    options["no_cfunc_wrapper"] = True
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Neither the package's folder nor the user's can be written: compile at each start.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -165,24 +165,27 @@ def from_matrix(
         and 0 <= matrix.min() <= float(matrix.max()) <= MAX_WEIGHT
     ):
         matrix, notes = _symmetric(matrix)
-        weights = matrix.data if weighted else np.ones(matrix.nnz)
-        degrees = matrix @ np.ones(len(nodes)) if weighted else np.diff(matrix.indptr).astype(float)
-        return Adjacency(nodes, matrix.indptr, matrix.indices, weights, degrees, notes)
+        degrees = matrix @ np.ones(len(nodes))
+        graph = Adjacency(nodes, matrix.indptr, matrix.indices, matrix.data, degrees, notes)
+    else:
+        graph = _from_entries(nodes, matrix)
+    if weighted:
+        return graph
+    return replace(graph, weights=np.ones(len(graph.indices)), degrees=np.diff(graph.indptr).astype(float))
+
+
+def _from_entries(nodes: Sequence[Hashable], matrix: Any) -> Adjacency:
     if getattr(matrix, "format", None) not in ("csr", "csc"):
         matrix = sparse.csr_array(matrix)
     values = matrix.data if matrix.dtype in (np.float64, np.int64) else matrix.data.astype(float)
     degrees = np.zeros(len(nodes))
     if _is_simple(matrix.indptr, matrix.indices, values, degrees):
-        graph = Adjacency(nodes, matrix.indptr, matrix.indices, values, degrees)
-    else:
-        # The copy keeps SciPy from sorting the caller's arrays in place.
-        arcs = sparse.coo_array(matrix, dtype=float, copy=True)
-        arcs.sum_duplicates()
-        arcs.eliminate_zeros()
-        graph = from_pairs(nodes, arcs.row, arcs.col, arcs.data)
-    if weighted:
-        return graph
-    return replace(graph, weights=np.ones(len(graph.indices)), degrees=np.diff(graph.indptr).astype(float))
+        return Adjacency(nodes, matrix.indptr, matrix.indices, values, degrees)
+    # The copy keeps SciPy from sorting the caller's arrays in place.
+    arcs = sparse.coo_array(matrix, dtype=float, copy=True)
+    arcs.sum_duplicates()
+    arcs.eliminate_zeros()
+    return from_pairs(nodes, arcs.row, arcs.col, arcs.data)
 
 
 def _symmetric(dense: Floats) -> tuple[sparse.csr_array, tuple[str, ...]]:

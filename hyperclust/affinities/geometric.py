@@ -249,6 +249,11 @@ class HeldOutAffinity(GeometricAffinity):
         return self.sampled_hyperedges(vertices)
 
 
+def turn(normals: Floats) -> float:
+    """About how many radians a curve turns by, among points with these normals."""
+    return float(12 * normals.var(axis=1).sum()) ** 0.5
+
+
 def is_bowed(affinity: GeometricAffinity, model: Floats, members: Floats, noise: float) -> bool:
     """Whether a model is flat, or its members show that it is not: any large enough curve fits a flat."""
     if (normals := affinity.normals(model, members)) is None:
@@ -258,9 +263,7 @@ def is_bowed(affinity: GeometricAffinity, model: Floats, members: Floats, noise:
     rise = np.linalg.eigvalsh(
         np.einsum("ai,bi->ab", centred := members - members.mean(axis=1, keepdims=True), centred)
     )[0]
-    return bool(
-        12 * normals.var(axis=1).sum() > LEAST_TURN**2 and rise > (LEAST_BOW * noise) ** 2 * members.shape[1]
-    )
+    return bool(turn(normals) > LEAST_TURN and rise > (LEAST_BOW * noise) ** 2 * members.shape[1])
 
 
 @kernel

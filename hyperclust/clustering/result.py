@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.search.background import Predictor
+from hyperclust.clustering.selection import labelled_strengths
 from hyperclust.display import counted
 from hyperclust.solver.objective import Objective
 
@@ -68,8 +67,6 @@ class Clustering:
     @property
     def probabilities(self) -> Floats:
         """Each vertex's strength in the cluster that labels it, and 0 in none."""
-        probabilities = np.zeros(len(self.labels))
-        for label, (cluster, strength) in enumerate(zip(self.clusters, self.strengths, strict=True)):
-            is_own = self.labels[cluster.members] == label
-            probabilities[cluster.members[is_own]] = strength[is_own].clip(LEAST_PROBABILITY, 1)
-        return probabilities
+        strengths = (strength.clip(LEAST_PROBABILITY, 1) for strength in self.strengths)
+        members = (cluster.members for cluster in self.clusters)
+        return labelled_strengths(zip(members, strengths, strict=True), self.labels)

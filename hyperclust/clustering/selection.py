@@ -70,3 +70,12 @@ def best_claims(claims: Iterable[tuple[Indices, Floats]], n_vertices: int) -> In
         better = fit > best[members]
         labels[members[better]], best[members[better]] = number, fit[better]
     return labels
+
+
+def labelled_strengths(claims: Iterable[tuple[Indices, Floats]], labels: Indices) -> Floats:
+    """Each vertex's strength in the claim whose position is its label, and 0 in none."""
+    strengths = np.zeros(len(labels))
+    for label, (members, strength) in enumerate(claims):
+        is_own = labels[members] == label
+        strengths[members[is_own]] = strength[is_own]
+    return strengths

@@ -87,8 +87,7 @@ def _trimmed(graph: Adjacency, dense: Mask) -> Mask:
 
     Peeling seldom misses more than these, and a small flow among them spares a second one over the core.
     """
-    links = sparse.csr_array((graph.weights, graph.indices, graph.indptr), (len(dense),) * 2)
-    degrees = dense * (graph.degrees - links[~dense].sum(axis=0))
+    degrees = dense * (graph.degrees - graph.matrix[~dense].sum(axis=0))
     density = degrees.sum() / 2 / dense.sum()
     is_weak = dense & (degrees < WEAK * density)
     if not 0 < (count := int(is_weak.sum())) < dense.sum() / 2:

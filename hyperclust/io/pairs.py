@@ -14,7 +14,6 @@ from hyperclust.io.columns import (
     PointTable,
     guess_columns,
     has_height,
-    read_points,
     read_table,
     select_points,
 )
@@ -83,10 +82,11 @@ def read_side(
     if PurePath(name).suffix[1:].lower() in IMAGE_SUFFIXES:
         outline = read_silhouette(data, name)
         return Side.of(PointSet(landmarks(outline, count), name).given, outline)
-    table = read_points(data, name, columns, labels="", width=None if may_be_solid else 2, **choices)
-    if may_be_solid and not columns and len(table.columns) == 2 and has_height(table.table.columns):
-        table = read_points(data, name, labels="", width=3, **choices)
-    return Side.from_table(table, may_be_solid)
+    table = read_table(data, name, **choices)
+    chosen = list(columns or ()) or guess_columns(table, width=None if may_be_solid else 2)
+    if may_be_solid and not columns and len(chosen) == 2 and has_height(table.cells.columns):
+        chosen = guess_columns(table, width=3)
+    return Side.from_table(select_points(table, chosen), may_be_solid)
 
 
 def silhouettes(source: Side, target: Side) -> tuple[Floats, Floats] | None:

@@ -65,10 +65,6 @@ def _hover(row: pd.Series, axes: Iterable[str], measure: str, best_of: str | Non
     return f"<b>{METHODS[row['method']].title}</b><br>{place}<br>{value if row['trials'] else 'no result'}"
 
 
-def _title(name: str) -> str:
-    return LABELS[name].replace("σ_d", "σ<sub>d</sub>")
-
-
 def _pointing(rows: pd.DataFrame) -> dict[str, Any]:
     return {
         "customdata": [[index] for index in rows.index],

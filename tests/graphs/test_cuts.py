@@ -1,7 +1,6 @@
 import networkx as nx
 import numpy as np
 import pytest
-from sklearn.metrics import normalized_mutual_info_score
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from benchmarks.graphs import labelled_graph
@@ -127,7 +126,7 @@ def test_a_large_graph_is_cut_between_groups_and_its_splits_are_true(sizes, monk
     graph = nx.stochastic_block_model(sizes, chances.tolist(), seed=1)
     graph.add_nodes_from([2_400, 2_401])
     found, truth = sparse_cut_clustering(graph), np.append(np.repeat(range(len(sizes)), sizes), [98, 99])
-    assert normalized_mutual_info_score(truth, found.labels) > 0.97
+    assert nmi(truth, found.labels) > 0.97
     assert found.cut_weight == sum(found.labels[u] != found.labels[v] for u, v in graph.edges)
     for split in found.splits[:8]:
         part, rest = split.part.tolist(), split.rest.tolist()

@@ -14,9 +14,7 @@ from hyperclust.clustering.search.background import Background, Candidate, Hypot
 from hyperclust.clustering.search.backgrounds.points import sampling
 from hyperclust.clustering.search.backgrounds.points.claims import Claim, LikeliestStructure
 from hyperclust.clustering.search.backgrounds.points.gauge import Gauge
-from hyperclust.clustering.search.backgrounds.points.hypotheses import (
-    Band,
-)
+from hyperclust.clustering.search.backgrounds.points.hypotheses import Band
 from hyperclust.clustering.search.backgrounds.points.mixture import Mixture
 from hyperclust.clustering.search.backgrounds.points.rounds import Rounds
 from hyperclust.clustering.search.backgrounds.points.splitting import Splitter

@@ -8,7 +8,7 @@ from hyperclust.affinities.base import BLOCK
 from hyperclust.affinities.geometric import GeometricAffinity
 from hyperclust.arrays import Floats, Indices
 from hyperclust.clustering.search.backgrounds.points.growth import Profile
-from hyperclust.clustering.selection import best_claims
+from hyperclust.clustering.selection import best_claims, labelled_strengths
 from hyperclust.threads import map_blocks
 
 
@@ -55,12 +55,9 @@ class LikeliestStructure:
 
     def probabilities(self, rows: Floats) -> Floats:
         """Each new row's probability under the structure that takes it."""
-        held, found = self._held(rows), np.zeros(len(rows))
-        labels = best_claims(held, len(rows))
-        for label, shares in enumerate(self.posteriors(held, len(rows))):
-            is_own = labels[members := held[label][0]] == label
-            found[members[is_own]] = shares[is_own]
-        return found
+        held = self._held(rows)
+        shares = zip((members for members, _ in held), self.posteriors(held, len(rows)), strict=True)
+        return labelled_strengths(shares, best_claims(held, len(rows)))
 
     def posteriors(self, held: list[tuple[Indices, Floats]], n: int) -> list[Floats]:
         """From each structure's members and log densities, their probability against all else."""

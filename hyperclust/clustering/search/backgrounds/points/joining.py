@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from hyperclust.affinities.geometric import turn
 from hyperclust.arrays import Floats
 from hyperclust.clustering.search import constants
 from hyperclust.clustering.search.backgrounds.points.growth import MixtureFit, Structure
@@ -57,6 +58,7 @@ def union(
         reaching = replace(extent, bandwidth=1.5 * extent.bandwidth)
         if reaching.presence(affinity.chart(models[0], em.columns)[0], second.members).mean() < 0.02:
             return None
+    # Their union, which `np.union1d` would hash.
     members = np.flatnonzero(np.bincount(np.concatenate([first.members, second.members])))
     columns, ones = em.columns.take(members, axis=1), np.ones(len(members))
     if not holds_second(model := affinity.fit(columns, ones), constants.JOINED_REACH):
@@ -82,4 +84,4 @@ def union(
 def _is_gentle(em: MixtureFit, piece: Structure) -> bool:
     members = em.columns.take(piece.members[: constants.SPLIT_POINTS], axis=1)
     normals = em.affinity.normals(piece.profile.model, members)
-    return normals is None or not members.size or 12 * normals.var(axis=1).sum() < constants.GENTLE_TURN**2
+    return normals is None or not members.size or turn(normals) < constants.GENTLE_TURN
