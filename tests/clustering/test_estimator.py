@@ -138,7 +138,7 @@ def test_degenerate_data_and_extreme_settings_give_a_well_formed_result(name, wi
         rng.integers(0, 3, (40, width)),
         rng.normal(size=(9, width)),
         np.repeat(rng.normal(size=(5, width)), 8, axis=0),
-        rng.standard_cauchy((32, width)) ** 3,
+        rng.standard_cauchy((60, width)) ** 3,
     ]
     settings = [
         {},
