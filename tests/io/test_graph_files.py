@@ -121,7 +121,7 @@ def test_another_attribute_is_offered_and_can_be_named():
         ("g.txt", "1 2 1 99\n2 3 1 98\n", "edges or hyperedges"),
         ("g.csv", "from,to,weight\na,b,heavy\n", "'heavy' in row 2 is not a number"),
         ("g.csv", "from,to,weight\na,b,ca 3\nb,c,1\nc,d,2\n", "'ca 3' in row 2"),
-        ("g.gz", gzip.compress(b"1 2\n" * 99)[:-9], "damaged"),
+        ("g.gz", gzip.compress(b"1 2\n" * 99, mtime=0)[:-9], "damaged"),
         ("g.gml", "graph [ node [", "Not valid GML"),
         ("g.graphml", "<graphml", "Not valid GraphML"),
         ("g.net", "*Vertices 2\n*Edges\n1 3\n", "Line 3 .* vertex 3"),

@@ -128,6 +128,8 @@ def test_a_damaged_file_gives_a_result_or_a_reason(name):
             with suppress(InputError):
                 reader(bytes(data), name)
     peak = tracemalloc.get_traced_memory()[1]
+    # Stopping can crash while one of Arrow's threads waits for the interpreter lock (CPython gh-128679).
+    time.sleep(0.05)
     tracemalloc.stop()
     # Both caps are far above the need. They catch a loop or an allocation that a header has asked for.
     assert peak < 300e6 and time.process_time() - began < 2 * TRIALS
