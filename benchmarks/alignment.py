@@ -80,7 +80,7 @@ def wrong_candidates(rng: np.random.Generator, noise: float = 0.005) -> tuple:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=8_000)
+    parser.add_argument("--seed", type=int, default=83_000)
     parser.add_argument("--every", type=int, default=1, help="Try only one in so many pairs of outlines.")
     seed, every = (given := parser.parse_args()).seed, given.every
     outlines = [unit_size(read_silhouette(path)) for path in sorted((data_folder() / "shapes").glob("*.png"))]

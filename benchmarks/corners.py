@@ -159,7 +159,7 @@ CORNERS: dict[str, Callable[[int], Rows]] = {
 def main() -> None:
     heading("Work", "Seconds", "Beside it")
     for name in sys.argv[1:] or CORNERS:
-        for title, took, beside in CORNERS[name](int(os.environ.get("SEED", 9_000))):
+        for title, took, beside in CORNERS[name](int(os.environ.get("SEED", 82_000))):
             row(title, f"{took:.2f}", beside)
 
 

@@ -100,8 +100,8 @@ def open3d_planes(points: np.ndarray, threshold: float, turn: int) -> np.ndarray
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=6_000)
-    parser.add_argument("--trials", type=int, default=40)
+    parser.add_argument("--seed", type=int, default=81_000)
+    parser.add_argument("--trials", type=int, default=150)
     parser.add_argument("--peer-trials", type=int, default=5)
     given = parser.parse_args()
     warnings.simplefilter("ignore")
